@@ -1,12 +1,12 @@
 import type { Evidence } from '../evidence/evidence.ts';
+import { isInState } from '../evidence/ownership.ts';
 import { currentRules } from '../evidence/rule-history.ts';
 import { byTerraform } from '../model/call.ts';
-import type { DeclaredRules } from '../model/declaration.ts';
+import { type DeclaredRules, referenceTo } from '../model/declaration.ts';
 import { describeRules, describeTraffic, type Rule, rulesWithout, sharedRules } from '../model/rule.ts';
 import { versionBefore } from '../model/toolchain.ts';
 import type { Cause, Problem } from './shared/cause.ts';
 import { type Duplicate, duplicatesIn, stuckOn } from './shared/duplicates.ts';
-import { isInState } from './shared/ownership.ts';
 
 const listed = (rules: Rule[]): string => rules.map((rule) => rule.key).join();
 
@@ -46,7 +46,8 @@ function overlapping(evidence: Evidence): Problem[] {
     );
     if (!oldRules || (!call.address && (twin || byAnotherCaller || isSplit))) return [];
     if (group.live && rulesWithout(oldRules, live).length > 0) return [];
-    const name = (owner ?? unmarked)?.address ?? 'the rule resource';
+    const oldOwner = owner ?? unmarked;
+    const name = oldOwner?.address ?? 'the rule resource';
     return {
       ...stuckOn(duplicate),
       confidence: owner ? 'certain' : 'likely',
@@ -63,7 +64,14 @@ function overlapping(evidence: Evidence): Problem[] {
       doubts: owner
         ? []
         : ['A second resource with some of the same peers looks alike. Run tfmedic check on the plan to be sure.'],
-      remedy: { kind: 'hand-over', inTheWay: group.live ? sharedRules(live, oldRules) : oldRules, requested },
+      remedy: {
+        kind: 'hand-over',
+        call: call.id,
+        inTheWay: group.live ? sharedRules(live, oldRules) : oldRules,
+        requested,
+        areOwn: true,
+        oldOwner: oldOwner && referenceTo(oldOwner),
+      },
     };
   });
 }

@@ -1,4 +1,5 @@
 import type { Evidence, Group } from '../evidence/evidence.ts';
+import { groupResources, noAccountDoubt } from '../evidence/ownership.ts';
 import { effectOf, lastCallOn } from '../evidence/rule-history.ts';
 import { hclBlock, hclList, hclString } from '../fixes/hcl.ts';
 import { hcl } from '../fixes/state-edits.ts';
@@ -10,7 +11,6 @@ import { minute } from '../model/time.ts';
 import { adoptionOf, defaultGroupType, isStock } from './shared/adoption.ts';
 import type { Cause, Problem } from './shared/cause.ts';
 import { holderFacts, interfacesOf, workloadsOf } from './shared/group-holders.ts';
-import { groupResources, noAccountDoubt } from './shared/ownership.ts';
 
 export const defaultGroupWiped: Cause = {
   name: 'default-group-wiped',

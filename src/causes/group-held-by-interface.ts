@@ -1,11 +1,11 @@
 import type { Evidence } from '../evidence/evidence.ts';
+import { groupResources } from '../evidence/ownership.ts';
 import { awsEc2, shell } from '../fixes/shell.ts';
 import { callsOf, rulesOf, succeeded } from '../model/call.ts';
 import type { FixStep } from '../model/finding.ts';
 import type { LiveInterface } from '../model/live.ts';
 import type { Cause, Problem } from './shared/cause.ts';
 import { type BlockedDelete, blockedDeletes, holderFacts, interfacesOf, workloadsOf } from './shared/group-holders.ts';
-import { groupResources } from './shared/ownership.ts';
 import { referencesIn } from './shared/references.ts';
 
 export const groupHeldByInterface: Cause = {

@@ -1,4 +1,5 @@
 import type { Evidence, Group } from '../evidence/evidence.ts';
+import { groupResources, noStateDoubt, predates } from '../evidence/ownership.ts';
 import { byTerraform, type CreateGroupCall, callsOf, isResourceId, succeeded } from '../model/call.ts';
 import { type DeclaredGroup, declarationsOf } from '../model/declaration.ts';
 import { indexBy } from '../model/index-by.ts';
@@ -13,7 +14,6 @@ import {
   outsideState,
   renamed,
 } from './shared/name-clashes.ts';
-import { groupResources, noStateDoubt, predates } from './shared/ownership.ts';
 import { toolchainOf } from './shared/toolchain.ts';
 
 export const groupNameTaken: Cause = {

@@ -1,4 +1,5 @@
 import type { Evidence, Group } from '../evidence/evidence.ts';
+import { groupResources } from '../evidence/ownership.ts';
 import type { DeclaredWorkload } from '../model/declaration.ts';
 import type { FixStep } from '../model/finding.ts';
 import type { LiveInterface } from '../model/live.ts';
@@ -14,7 +15,6 @@ import {
   workloadsOf,
 } from './shared/group-holders.ts';
 import { createFirstStep, ignoreChanges, letsGoFirst } from './shared/lifecycle.ts';
-import { groupResources } from './shared/ownership.ts';
 
 export const groupReplacedWhileInUse: Cause = {
   name: 'group-replaced-while-in-use',

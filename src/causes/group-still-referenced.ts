@@ -1,4 +1,5 @@
 import type { Evidence, Group } from '../evidence/evidence.ts';
+import { groupResources, noAccountDoubt, ownersOf } from '../evidence/ownership.ts';
 import { lastCallOn } from '../evidence/rule-history.ts';
 import { revokeCode } from '../fixes/rules.ts';
 import type { Call } from '../model/call.ts';
@@ -9,7 +10,6 @@ import { describeRules, includesRule, type Rule } from '../model/rule.ts';
 import type { Cause, Problem } from './shared/cause.ts';
 import { blockedDeletes, type GroupRemoval, plannedRemovals } from './shared/group-holders.ts';
 import { createFirstStep, destroys, letsGoFirst } from './shared/lifecycle.ts';
-import { groupResources, noAccountDoubt, ownersOf } from './shared/ownership.ts';
 import { referencesIn } from './shared/references.ts';
 
 export const groupStillReferenced: Cause = {

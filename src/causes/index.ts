@@ -3,6 +3,7 @@ import { customerGatewayInUse } from './customer-gateway-in-use.ts';
 import { defaultGroupWiped } from './default-group-wiped.ts';
 import { deferredDataSource } from './deferred-data-source.ts';
 import { duplicateInRequest } from './duplicate-in-request.ts';
+import { forgottenStandIn } from './forgotten-stand-in.ts';
 import { gatewayNotAttached } from './gateway-not-attached.ts';
 import { groupHeldByInterface } from './group-held-by-interface.ts';
 import { groupNameTaken } from './group-name-taken.ts';
@@ -57,6 +58,7 @@ export const causes: Cause[] = [
   ruleDescriptionFlap,
   invalidDescription,
   ruleWithoutSource,
+  forgottenStandIn,
   groupNameTaken,
   groupReplacedWhileInUse,
   groupStillReferenced,

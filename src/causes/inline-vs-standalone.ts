@@ -1,12 +1,4 @@
 import type { Evidence, Group } from '../evidence/evidence.ts';
-import { currentRules, lastCallOn, lastingRemovals } from '../evidence/rule-history.ts';
-import { byTerraform, callsOf } from '../model/call.ts';
-import { declarationsOf, type Owner } from '../model/declaration.ts';
-import { changesOf } from '../model/plan.ts';
-import { type Direction, describeRules, includesRule, type Rule, rulesWithout, sharedRules } from '../model/rule.ts';
-import { minute } from '../model/time.ts';
-import type { Cause, Problem } from './shared/cause.ts';
-import { flapsIn, isMutual } from './shared/flaps.ts';
 import {
   declares,
   groupResources,
@@ -15,7 +7,15 @@ import {
   ownershipOf,
   ownersOf,
   predates,
-} from './shared/ownership.ts';
+} from '../evidence/ownership.ts';
+import { currentRules, lastCallOn, lastingRemovals } from '../evidence/rule-history.ts';
+import { byTerraform, callsOf } from '../model/call.ts';
+import { declarationsOf, type Owner } from '../model/declaration.ts';
+import { changesOf } from '../model/plan.ts';
+import { type Direction, describeRules, includesRule, type Rule, rulesWithout, sharedRules } from '../model/rule.ts';
+import { minute } from '../model/time.ts';
+import type { Cause, Problem } from './shared/cause.ts';
+import { flapsIn, isMutual } from './shared/flaps.ts';
 
 const inlineUnproved =
   'A state does not show inline blocks. Run tfmedic check on a plan of the stack that has the group to be sure.';

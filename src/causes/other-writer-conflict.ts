@@ -1,4 +1,5 @@
 import type { Group } from '../evidence/evidence.ts';
+import { groupResources, ownersOf } from '../evidence/ownership.ts';
 import { hclBlock } from '../fixes/hcl.ts';
 import { hcl } from '../fixes/state-edits.ts';
 import { byTerraform } from '../model/call.ts';
@@ -6,7 +7,6 @@ import { describeCaller } from '../model/caller.ts';
 import { describeRules } from '../model/rule.ts';
 import type { Cause, Problem } from './shared/cause.ts';
 import { flapsIn, isMutual } from './shared/flaps.ts';
-import { groupResources, ownersOf } from './shared/ownership.ts';
 
 function undoingEachOther(group: Group): Problem[] {
   return flapsIn(group).flatMap((flap) => {

@@ -73,7 +73,7 @@ function undone(table: Table, gateway: string, calls: PropagationCall[]): Proble
         : `The propagation from ${gateway} is on again, but one apply keeps disabling what another enables.`,
       calls,
       doubts: declared.length > 0 ? [] : ['No state that was given declares the propagation. Its own would name it.'],
-      remedy: stillWanted ? { kind: 're-enable', gateway } : undefined,
+      remedy: stillWanted ? { kind: 're-enable', call: disable.id, gateway } : undefined,
       // A destroyed propagation leaves its state a little after the call.
       settlesAt: undoings.length < 2 ? disable.time + minute : undefined,
     },

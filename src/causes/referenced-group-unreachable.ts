@@ -1,7 +1,7 @@
 import type { Evidence, Group } from '../evidence/evidence.ts';
+import { ownershipOf, ownersOf } from '../evidence/ownership.ts';
 import { describeRules, type Rule } from '../model/rule.ts';
 import type { Cause, Problem } from './shared/cause.ts';
-import { ownershipOf, ownersOf } from './shared/ownership.ts';
 import { refusals } from './shared/requests.ts';
 
 const refersToAnother = (rule: Rule): boolean => rule.peerKind === 'group' && rule.peer !== rule.group;

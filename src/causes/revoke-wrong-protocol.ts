@@ -1,12 +1,13 @@
 import type { Evidence, Group } from '../evidence/evidence.ts';
+import { isInState, noAccountDoubt, ownersOf } from '../evidence/ownership.ts';
 import { effectOf, lastCallOn, unknownValue } from '../evidence/rule-history.ts';
 import { revokeCode } from '../fixes/rules.ts';
+import { referenceTo } from '../model/declaration.ts';
 import type { FixStep, Remedy } from '../model/finding.ts';
 import { allProtocols, describeRules, sharedRules } from '../model/rule.ts';
 import type { Cause, Problem } from './shared/cause.ts';
 import { duplicatesIn, isLive } from './shared/duplicates.ts';
 import { type Leftover, leftoversInCalls, leftoversInPlan } from './shared/leftovers.ts';
-import { isInState, noAccountDoubt, ownersOf } from './shared/ownership.ts';
 
 const protocolName = (protocol = ''): string =>
   protocol.startsWith(unknownValue)
@@ -63,8 +64,15 @@ function toProblem(evidence: Evidence, group: Group, leftover: Leftover): Proble
   const makers = rules.flatMap((rule) => lastCallOn(group, 'authorize', rule, revoke.time) ?? []);
   const remedy: Remedy =
     stuck || blocked.length > 0
-      ? { kind: 'hand-over', inTheWay: rules, requested: blocked.flatMap(({ requested }) => requested) }
-      : { kind: 'close-leftover', leftovers: rules, replacements: replacement?.rules ?? [] };
+      ? {
+          kind: 'hand-over',
+          call: (blocked.at(-1)?.call ?? revoke).id,
+          inTheWay: rules,
+          requested: blocked.flatMap(({ requested }) => requested),
+          areOwn: true,
+          oldOwner: stuck && changed ? referenceTo(changed) : undefined,
+        }
+      : { kind: 'close-leftover', call: revoke.id, leftovers: rules, replacements: replacement?.rules ?? [] };
   const outcome =
     removedInstead.length > 0
       ? `, which names another resource's rule: ${describeRules(removedInstead, 3)}`

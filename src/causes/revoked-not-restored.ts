@@ -1,11 +1,11 @@
 import { uniqBy } from 'es-toolkit';
 import type { Group } from '../evidence/evidence.ts';
 import { isNormalError } from '../evidence/normal-errors.ts';
+import { groupResources, noAccountDoubt } from '../evidence/ownership.ts';
 import { currentRules, follows, lastingRemovals } from '../evidence/rule-history.ts';
 import { byTerraform, callsOf, type RuleCall } from '../model/call.ts';
 import { describeRules, describeTraffic, includesRule, type Rule, rulesWithout, sharedRules } from '../model/rule.ts';
 import type { Cause, Problem } from './shared/cause.ts';
-import { groupResources, noAccountDoubt } from './shared/ownership.ts';
 
 /**
  * An edit keeps a rule's traffic or its peer; a removal that shares neither with the request is another change. The
@@ -59,7 +59,7 @@ function leftCut(group: Group): Problem[] {
               `The failed request did not ask for ${describeRules(rulesWithout(cut, stillWanted), 3)}, which may have been closed on purpose.`,
             ]),
       ],
-      remedy: { kind: 'restore', cut, requested },
+      remedy: { kind: 'restore', call: revoke.id, cut, requested },
     };
   });
 }

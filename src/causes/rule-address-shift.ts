@@ -52,7 +52,8 @@ function shiftedInCalls(evidence: Evidence): Problem[] {
         },
         { text: 'Next time, add a moved block with the rename, or key the rules with for_each.' },
       ],
-      remedy: cut.length > 0 ? { kind: 'restore', cut, requested } : undefined,
+      remedy:
+        cut.length > 0 ? { kind: 'restore', call: (removals.at(-1)?.call ?? call).id, cut, requested } : undefined,
     };
   });
 }

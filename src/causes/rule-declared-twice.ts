@@ -1,5 +1,6 @@
 import { uniqBy } from 'es-toolkit';
 import type { Evidence, Group } from '../evidence/evidence.ts';
+import { declares, groupResources, isInState, noStateDoubt, ownershipOf, ownersOf } from '../evidence/ownership.ts';
 import { currentRules, lastCallOn } from '../evidence/rule-history.ts';
 import { forgetCode } from '../fixes/state-edits.ts';
 import { byTerraform } from '../model/call.ts';
@@ -8,7 +9,6 @@ import { repeatedRules } from '../model/refusals.ts';
 import { describeRules, rulesWithout, sharedRules } from '../model/rule.ts';
 import type { Cause, Problem } from './shared/cause.ts';
 import { type Duplicate, duplicatesIn, stuckOn } from './shared/duplicates.ts';
-import { declares, groupResources, isInState, noStateDoubt, ownershipOf, ownersOf } from './shared/ownership.ts';
 import { requester } from './shared/requests.ts';
 import { toolchainOf } from './shared/toolchain.ts';
 

@@ -1,12 +1,12 @@
 import { uniq } from 'es-toolkit';
 import type { Group } from '../evidence/evidence.ts';
+import { ownershipOf, ownersOf } from '../evidence/ownership.ts';
 import { remembered } from '../evidence/remembered.ts';
 import { effectOf } from '../evidence/rule-history.ts';
 import { byTerraform, type Call, callsOf, succeeded } from '../model/call.ts';
 import { indexBy } from '../model/index-by.ts';
 import { describeRules, describeTraffic, type Rule } from '../model/rule.ts';
 import type { Cause, Problem } from './shared/cause.ts';
-import { ownershipOf, ownersOf } from './shared/ownership.ts';
 import { isFromLastApply, requestedBy } from './shared/requests.ts';
 
 const why =

@@ -1,4 +1,5 @@
 import type { Evidence, Group } from '../evidence/evidence.ts';
+import { groupResources, isInState, noStateDoubt, ownershipOf } from '../evidence/ownership.ts';
 import { adoptionSteps } from '../fixes/adoption.ts';
 import { onePerRuleSteps } from '../fixes/rules.ts';
 import { byTerraform } from '../model/call.ts';
@@ -7,7 +8,6 @@ import { allProtocols, describeRules, isOpenToAll, type Rule } from '../model/ru
 import { isoTime } from '../model/time.ts';
 import type { Cause, Problem } from './shared/cause.ts';
 import { type Duplicate, duplicatesIn, isLive, stuckOn } from './shared/duplicates.ts';
-import { groupResources, isInState, noStateDoubt, ownershipOf } from './shared/ownership.ts';
 import { requester } from './shared/requests.ts';
 import { toolchainOf } from './shared/toolchain.ts';
 
@@ -48,7 +48,7 @@ function inTheWay(evidence: Evidence): Problem[] {
             ? ['If the other stack still declares the rule, keep it in one stack only instead of importing it.']
             : []),
         ],
-        remedy: { kind: 'hand-over', inTheWay, requested },
+        remedy: { kind: 'hand-over', call: call.id, inTheWay, requested, areOwn: false },
       };
     });
 }

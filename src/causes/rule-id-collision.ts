@@ -1,4 +1,5 @@
 import type { Evidence, Group } from '../evidence/evidence.ts';
+import { declares, ownershipOf } from '../evidence/ownership.ts';
 import { ruleImportId } from '../fixes/rules.ts';
 import { shell } from '../fixes/shell.ts';
 import { terraformCommand } from '../fixes/state-edits.ts';
@@ -7,7 +8,6 @@ import { indexBy } from '../model/index-by.ts';
 import { describeRules, describeTraffic, legacyRuleType, type Rule } from '../model/rule.ts';
 import type { Cause, Problem } from './shared/cause.ts';
 import { duplicatesIn, stuckOn } from './shared/duplicates.ts';
-import { declares, ownershipOf } from './shared/ownership.ts';
 import { toolchainOf } from './shared/toolchain.ts';
 
 const differsOnlyInSourceGroup = (a: Rule, b: Rule): boolean =>

@@ -1,8 +1,8 @@
 import type { Group } from '../evidence/evidence.ts';
+import { declares, ownershipOf } from '../evidence/ownership.ts';
 import type { DeclaredRules } from '../model/declaration.ts';
 import { describeRules, type Rule } from '../model/rule.ts';
 import type { Cause } from './shared/cause.ts';
-import { declares, ownershipOf } from './shared/ownership.ts';
 
 function whatIsLive({ live }: Group, owner: DeclaredRules, rules: Rule[]): string {
   const edited = live?.rules.find(({ id }) => id !== undefined && id === owner.id);

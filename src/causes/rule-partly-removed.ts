@@ -4,7 +4,7 @@ import { placeOf } from '../fixes/adoption.ts';
 import { onePerRuleSteps } from '../fixes/rules.ts';
 import { byTerraform } from '../model/call.ts';
 import { describeCaller } from '../model/caller.ts';
-import { declarationsOf } from '../model/declaration.ts';
+import { declarationsOf, referenceTo } from '../model/declaration.ts';
 import { describeRules, type Rule, rulesWithout, sharedRules } from '../model/rule.ts';
 import type { Cause, Problem } from './shared/cause.ts';
 import { type Duplicate, duplicatesIn, stuckOn } from './shared/duplicates.ts';
@@ -40,7 +40,15 @@ function partlyRemoved(evidence: Evidence): Problem[] {
         inTheWay,
         toolchainOf(evidence, group),
       ),
-      remedy: { kind: 'hand-over', inTheWay, requested },
+      remedy: {
+        kind: 'hand-over',
+        call: call.id,
+        inTheWay,
+        requested,
+        areOwn: true,
+        oldOwner: owners[0] && referenceTo(owners[0]),
+        reopens: removed,
+      },
       wantsHistoryOf: removal || call.planned ? stuck.wantsHistoryOf : [group.id],
     };
   });

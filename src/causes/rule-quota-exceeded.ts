@@ -1,11 +1,11 @@
 import { uniqBy } from 'es-toolkit';
 import type { Evidence, Group } from '../evidence/evidence.ts';
+import { groupResources, ownershipOf } from '../evidence/ownership.ts';
 import { currentRules } from '../evidence/rule-history.ts';
 import type { Fact } from '../model/finding.ts';
 import { overQuota, quotaUsage, type Usage, weightOf } from '../model/quota.ts';
 import type { Rule } from '../model/rule.ts';
 import type { Cause, Problem } from './shared/cause.ts';
-import { groupResources, ownershipOf } from './shared/ownership.ts';
 import { refusals, requestedBy } from './shared/requests.ts';
 
 const distinct = (rules: Rule[]): Rule[] => uniqBy(rules, (rule) => rule.key);

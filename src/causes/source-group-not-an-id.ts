@@ -1,11 +1,11 @@
 import { groupNamed } from '../evidence/complete-calls.ts';
 import type { Evidence, Group } from '../evidence/evidence.ts';
+import { groupResources } from '../evidence/ownership.ts';
 import { hclString } from '../fixes/hcl.ts';
 import { declarationsOf } from '../model/declaration.ts';
 import { peerIsNoId } from '../model/refusals.ts';
 import type { Rule } from '../model/rule.ts';
 import type { Cause, Problem } from './shared/cause.ts';
-import { groupResources } from './shared/ownership.ts';
 import { refusals, requester } from './shared/requests.ts';
 
 /** The id, or in a plan the address, of the group that a name or an ARN stands for. */

@@ -1,4 +1,5 @@
 import type { Evidence, Group } from '../evidence/evidence.ts';
+import { groupResources, ownershipOf, ownersOf } from '../evidence/ownership.ts';
 import { currentRules } from '../evidence/rule-history.ts';
 import { hclString } from '../fixes/hcl.ts';
 import { byTerraform, type Call, callsOf } from '../model/call.ts';
@@ -15,7 +16,6 @@ import {
   type Rule,
 } from '../model/rule.ts';
 import type { Cause, Problem } from './shared/cause.ts';
-import { groupResources, ownershipOf, ownersOf } from './shared/ownership.ts';
 import { requestedBy } from './shared/requests.ts';
 
 interface Rewrite {

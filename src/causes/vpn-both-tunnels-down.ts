@@ -37,7 +37,7 @@ export const vpnBothTunnelsDown: Cause = {
           why: `The connection was up until ${whatChanged(calls)} changed. A tunnel stays down when its settings no longer match the far end's.`,
           calls,
           fix: [{ text: `Put back the earlier ${whatChanged(calls)} and apply, or change the far end to match.` }],
-          remedy: revertOf(calls),
+          remedy: revertOf(vpn, calls),
           settlesAt: Math.max(dropped, last.time) + waitFor(vpn),
         },
       ];

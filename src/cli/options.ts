@@ -28,6 +28,9 @@ export const failOnOption = new Option('--fail-on <severity>', 'the least severi
   .choices([...severities, 'never'] as const)
   .default('low');
 
+export const yesOption = new Option('--yes', 'make the calls that carry no risk');
+export const acceptRiskOption = new Option('--accept-risk', 'with --yes, also make those whose risks are listed');
+
 export const stateOption = new Option(
   '--state <source>',
   'Terraform state: a file, a folder, -, s3://BUCKET/KEY, s3://BUCKET/PREFIX/ or hcp://ORG/WORKSPACE (repeatable)',

@@ -11,7 +11,7 @@ async function refuseWhileRepairing({ table }: StackOutputs, aws: AwsSettings): 
   const repair = (await listRepairs(dynamoStore(table, aws))).find(isUnfinished);
   if (!repair) return;
   throw new InputError(
-    `The repair ${repair.id} of ${repair.resource.id} is unfinished. Let it end, or run \`tfmedic undo ${repair.id}\`.`,
+    `The repair ${repair.id} of ${repair.resource.id} is unfinished. Let it end, or see \`tfmedic undo ${repair.id}\`.`,
   );
 }
 

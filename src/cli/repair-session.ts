@@ -8,7 +8,7 @@ import { announce } from '../repair/announce.ts';
 import type { RepairContext } from '../repair/context.ts';
 import { storedCalls } from '../repair/duties.ts';
 import { ec2Writer } from '../repair/ec2-writer.ts';
-import { adviceOf, type Outcome } from '../repair/outcome.ts';
+import { adviceOf, flagsFor, type Outcome } from '../repair/outcome.ts';
 import { seeThrough } from '../repair/resume.ts';
 import { printableText } from '../report/printable.ts';
 import { stackOutputs } from '../stack/outputs.ts';
@@ -17,15 +17,32 @@ import { localStore } from '../store/local.ts';
 import type { Inputs } from './sources.ts';
 import { say } from './stderr.ts';
 
+export interface Consent {
+  yes?: boolean;
+  acceptRisk?: boolean;
+}
+
 export interface Session {
   context: RepairContext;
   /** Prints the outcomes, notifies the stack's channels, and waits out a pause between tunnels. Gives the last word. */
   conclude(outcomes: Outcome[]): Promise<Outcome[]>;
 }
 
-function describeOutcome({ outcome, kind, resource, finding, repair, text, steps, instead = [] }: Outcome): string {
+function describeOutcome({
+  outcome,
+  kind,
+  resource,
+  finding,
+  repair,
+  text,
+  risks,
+  steps,
+  instead = [],
+}: Outcome): string {
   const title = [outcome.toUpperCase(), kind, resource, finding?.cause, repair && `repair ${repair}`];
-  const body = [text, ...steps, ...adviceOf(instead)].join('\n').replace(/^(?=.)/gm, '  ');
+  const body = [text, ...risks.map((risk) => `Risk: ${risk}`), ...steps, ...adviceOf(instead)]
+    .join('\n')
+    .replace(/^(?=.)/gm, '  ');
   return printableText(`${title.filter(Boolean).join('  ')}\n${body}\n\n`);
 }
 
@@ -33,7 +50,7 @@ function describeOutcome({ outcome, kind, resource, finding, repair, text, steps
 export async function openSession(
   scope: Scope,
   inputs: Inputs,
-  approved: boolean,
+  { yes: approved = false, acceptRisk }: Consent,
   calls: Call[] = [],
 ): Promise<Session> {
   const aws = inputs.settingsFor(scope);
@@ -43,6 +60,7 @@ export async function openSession(
   const channels = stack && approved ? channelsOf(inputs.config, { topic: stack.topic, aws }) : [];
   const context: RepairContext = {
     actor: approved ? 'person' : 'preview',
+    acceptsRisk: approved && acceptRisk,
     config: inputs.config,
     store,
     region: aws.region,
@@ -71,8 +89,13 @@ export async function openSession(
   };
 }
 
-/** 0 when the steps went through, 1 when they were only shown or were refused, and 2 when they could not go on. */
-export function exitStatusOf(outcomes: Outcome[]): number {
-  if (outcomes.some(({ outcome, failed }) => failed || outcome === 'stopped' || outcome === 'paused')) return 2;
-  return Number(outcomes.some(({ outcome }) => outcome === 'refused' || outcome === 'dry-run'));
+/**
+ * Says how to take the steps that were only shown. The status is 0 when the steps went through, 1 when some were only
+ * shown or were refused, and 2 when they could not go on.
+ */
+export function endWith(outcomes: Outcome[]): void {
+  const has = (...kinds: Outcome['outcome'][]): Outcome[] => outcomes.filter(({ outcome }) => kinds.includes(outcome));
+  for (const flags of new Set(has('dry-run', 'proposed').map(flagsFor).sort()))
+    say(`Give ${flags} to make the calls that carry ${flags === '--yes' ? 'no' : 'a'} risk.`);
+  process.exitCode = has('stopped', 'paused').length > 0 ? 2 : Number(has('refused', 'dry-run', 'proposed').length > 0);
 }

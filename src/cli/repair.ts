@@ -6,28 +6,30 @@ import { InputError } from '../model/errors.ts';
 import type { Finding, Resource } from '../model/finding.ts';
 import { isStandIn } from '../model/rule.ts';
 import type { RepairContext } from '../repair/context.ts';
-import { withHistory } from '../repair/duties.ts';
+import { findAgain, type History, withHistory } from '../repair/duties.ts';
 import { isUnfinished, listRepairs } from '../repair/journal.ts';
 import type { Outcome } from '../repair/outcome.ts';
 import { repairFinding } from '../repair/repair-finding.ts';
 import { resumeRepairs } from '../repair/resume.ts';
 import { getFinding } from '../store/findings.ts';
 import { callsInFiles } from './diagnose.ts';
-import { exitStatusOf, openSession, type Session } from './repair-session.ts';
+import { type Consent, endWith, openSession, type Session } from './repair-session.ts';
 import { type Inputs, type SourceOptions, sourcesFor } from './sources.ts';
 import { say } from './stderr.ts';
 
-interface RepairOptions extends SourceOptions {
+interface RepairOptions extends SourceOptions, Consent {
   finding?: string;
-  yes?: boolean;
 }
 
 /** The work in one account and region. */
 interface Job extends Session {
+  scope: Scope;
   findings: Finding[];
   /** Where earlier repairs may be waiting. Their findings are gone with the rules that were in the way. */
   resources: string[];
 }
+
+const historyIn = (scope: Scope, inputs: Inputs): History => inputs.in(scope).history ?? (async () => []);
 
 async function jobOfCalls(scope: Scope, calls: Call[], inputs: Inputs, options: RepairOptions): Promise<Job> {
   // The person has seen the apply end, whatever the clock makes of the events' times.
@@ -37,23 +39,24 @@ async function jobOfCalls(scope: Scope, calls: Call[], inputs: Inputs, options: 
     ...(await openSession(
       scope,
       inputs,
-      Boolean(options.yes),
+      options,
       subjects.flatMap((subject) => subject.calls),
     )),
+    scope,
     findings: findings.filter(({ id }) => !options.finding || id === options.finding),
     resources: subjects.map(({ id }) => id).filter(isResourceId),
   };
 }
 
-async function jobOfFinding(id: string, inputs: Inputs, { yes = false }: RepairOptions): Promise<Job> {
-  const { context, conclude } = await openSession({}, inputs, yes);
-  const tracked = await getFinding(context.store, id);
-  const finding =
-    tracked?.finding ?? (await listRepairs(context.store)).find((repair) => repair.finding?.id === id)?.finding;
+async function jobOfFinding(id: string, inputs: Inputs, options: RepairOptions): Promise<Job> {
+  const session = await openSession({}, inputs, options);
+  const { store } = session.context;
+  const tracked = await getFinding(store, id);
+  const finding = tracked?.finding ?? (await listRepairs(store)).find((repair) => repair.finding?.id === id)?.finding;
   if (!finding) throw new InputError(`No finding ${id} is stored in this account and region. See \`tfmedic findings\``);
-  const { history = async () => [] } = inputs.in(finding);
-  const findings = tracked && !tracked.resolved ? [finding] : [];
-  return { context: withHistory(context, history, finding), conclude, findings, resources: [finding.resource.id] };
+  const context = withHistory(session.context, historyIn(finding, inputs));
+  const findings = tracked && !tracked.resolved ? await findAgain(finding, context) : [];
+  return { ...session, context, scope: finding, findings, resources: [finding.resource.id] };
 }
 
 async function withUnfinishedRepairs(ids: string[], { store, account }: RepairContext): Promise<Resource[]> {
@@ -66,11 +69,17 @@ async function withUnfinishedRepairs(ids: string[], { store, account }: RepairCo
   return uniqBy(resources, ({ id }) => id).filter(({ id }) => ids.includes(id));
 }
 
-async function carryOut({ context, conclude, findings, resources }: Job): Promise<Outcome[]> {
+async function carryOut({ context, conclude, scope, findings, resources }: Job, inputs: Inputs): Promise<Outcome[]> {
   const outcomes: Outcome[] = [];
-  for (const resource of await withUnfinishedRepairs(resources, context))
-    outcomes.push(...(await conclude(await resumeRepairs(resource, context))));
-  for (const finding of findings) outcomes.push(...(await conclude(await repairFinding(finding, context))));
+  const open = await withUnfinishedRepairs(resources, context);
+  // Only later calls show that a rule which is not live was made and dropped since, and the events given may lack them.
+  const upToDate = withHistory(context, historyIn(scope, inputs));
+  for (const resource of open) outcomes.push(...(await conclude(await resumeRepairs(resource, upToDate))));
+  for (const finding of findings) {
+    const remedies = finding.remedies.filter(({ kind }) => kind !== 'remove-stand-ins');
+    const restores = remedies.some(({ kind }) => kind === 'restore');
+    outcomes.push(...(await conclude(await repairFinding({ ...finding, remedies }, restores ? upToDate : context))));
+  }
   return outcomes;
 }
 
@@ -84,7 +93,7 @@ export async function runRepair(sources: string[], options: RepairOptions): Prom
   for (const { scope, calls: own } of splitByScope(calls)) jobs.push(await jobOfCalls(scope, own, inputs, options));
 
   const outcomes: Outcome[] = [];
-  for (const job of jobs) outcomes.push(...(await carryOut(job)));
+  for (const job of jobs) outcomes.push(...(await carryOut(job, inputs)));
   const unrepaired = jobs
     .flatMap((job) => job.findings)
     .filter(
@@ -96,7 +105,7 @@ export async function runRepair(sources: string[], options: RepairOptions): Prom
   for (const { cause, resource } of unrepaired)
     say(`${cause} on ${resource.id} has no repair. \`tfmedic diagnose\` gives its fix.`);
   for (const { what, reason } of uniqBy(inputs.notChecked, ({ what }) => what)) say(`Not checked: ${what}. ${reason}`);
-  if (outcomes.length === 0) say('There is nothing to repair.');
-  if (outcomes.some(({ outcome }) => outcome === 'dry-run')) say('Give --yes to make these calls.');
-  process.exitCode = outcomes.length > 0 ? exitStatusOf(outcomes) : Number(unrepaired.length > 0);
+  if (outcomes.every(({ outcome }) => outcome === 'needless')) say('There is nothing to repair.');
+  endWith(outcomes);
+  if (outcomes.length === 0) process.exitCode = Number(unrepaired.length > 0);
 }

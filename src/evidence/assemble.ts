@@ -23,6 +23,7 @@ export interface Material extends Scope {
   /** Earlier calls. They put no resource in question. */
   history?: Call[];
   live?: Live;
+  readAt?: number;
   states?: States;
   plan?: Plan;
   /** For a plan: the groups as its apply would leave them. */
@@ -91,15 +92,20 @@ export function assemble(material: Material): Evidence {
   }
 
   const groups = subjects('group', live.groups, groupsAfter);
+  const tables = subjects('table', live.tables);
+  const vpns = subjects('vpn', live.vpns);
   return {
     account: material.account ?? calls[0]?.account ?? live.account,
     region: material.region ?? calls[0]?.region ?? live.region,
     groups: groups.inQuestion,
-    vpns: subjects('vpn', live.vpns).inQuestion,
+    vpns: vpns.inQuestion,
     customerGateways: subjects('customer-gateway', undefined).inQuestion,
-    tables: subjects('table', live.tables).inQuestion,
+    tables: tables.inQuestion,
     group: groups.subject,
+    table: tables.subject,
+    vpn: vpns.subject,
     live,
+    readAt: material.readAt,
     states,
     plan,
     ruleQuota: material.ruleQuota ?? defaultRuleQuota,

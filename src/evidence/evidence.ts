@@ -38,8 +38,12 @@ export interface Evidence extends Scope {
   tables: Table[];
   /** Any group, in question or not, such as a peer or one that holds a name. */
   group(id: string): Group;
+  table(id: string): Table;
+  vpn(id: string): Vpn;
   /** As read: for a plan, before the apply. */
   live: Live;
+  /** When the account was read. A snapshot does not say. */
+  readAt?: number;
   states: States;
   plan?: Plan;
   /** Rules per group, direction and address family. */

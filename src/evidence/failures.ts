@@ -2,7 +2,7 @@ import { byTerraform, type Call, rulesOf, succeeded } from '../model/call.ts';
 import { sharedRules } from '../model/rule.ts';
 import { breath } from './applies.ts';
 import type { Subject } from './evidence.ts';
-import { isNormalError } from './normal-errors.ts';
+import { isDuplicate, isNormalError } from './normal-errors.ts';
 
 /** Equal for two calls that ask for the same thing. */
 function requestOf(call: Call): string {
@@ -22,7 +22,7 @@ function requestOf(call: Call): string {
 
 /** An edited request has passed since, however soon. A duplicate may belong to another resource of the same apply. */
 function passedEdited(failed: Call, calls: Call[]): boolean {
-  if (failed.action !== 'authorize' || failed.error?.code === 'InvalidPermission.Duplicate') return false;
+  if (failed.action !== 'authorize' || isDuplicate(failed)) return false;
   return calls.some(
     (call) =>
       call.time > failed.time + breath &&

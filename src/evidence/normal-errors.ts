@@ -19,6 +19,15 @@ export function isDefaultEgress({ direction, protocol, peer, written }: Rule): b
   );
 }
 
+/** IAM, or a policy of the organisation, refused the call. */
+export function isDenial({ error }: Call): boolean {
+  return /^(UnauthorizedOperation|AccessDenied)/.test(error?.code ?? '');
+}
+
+export function isDuplicate({ error }: Call): boolean {
+  return error?.code === 'InvalidPermission.Duplicate';
+}
+
 export function isNormalError(call: Call): boolean {
   const { code = '', message = '' } = call.error ?? {};
   if (neverAFailure.test(code) || alreadyGone[call.action]?.includes(code)) return true;

@@ -25,6 +25,16 @@ export function missedRevokes({ calls }: Group): RuleCall[] {
   );
 }
 
+/** The recorded calls that added or removed a rule, oldest first. */
+export function changesTo({ calls }: Group, rule: Rule): RuleCall[] {
+  return callsOf(calls, 'authorize', 'revoke').filter((call) => includesRule(effectOf(call), rule));
+}
+
+/** A repair that puts a rule back does not become its maker. */
+export function makerOf(group: Group, rule: Rule): RuleCall | undefined {
+  return changesTo(group, rule).findLast(({ action, caller }) => action === 'authorize' && caller.kind !== 'guard');
+}
+
 /** The last call up to `time` that added the rule, or removed it. */
 export function lastCallOn(
   group: Group,

@@ -7,6 +7,7 @@ import type { Sources } from './sources.ts';
 export async function audit(sources: Sources & { account: Account }, clock: number): Promise<Verdict> {
   const { account, ruleQuota } = sources;
   const [live, states] = await Promise.all([account.read('everything'), sources.states()]);
-  const evidence = assemble({ live, states, ruleQuota, everything: true });
-  return judge(evidence, 'audit', account.settled ? Number.POSITIVE_INFINITY : clock);
+  const readAt = account.settled ? undefined : clock;
+  const evidence = assemble({ live, readAt, states, ruleQuota, everything: true });
+  return judge(evidence, 'audit', readAt ?? Number.POSITIVE_INFINITY);
 }

@@ -4,11 +4,7 @@ import { lastingRemovals, missedRevokes } from '../evidence/rule-history.ts';
 import { byTerraform, type Call, callsOf, isResourceId, rulesOf, succeeded } from '../model/call.ts';
 import type { Live, Needs } from '../model/live.ts';
 import { changesOf, type Plan } from '../model/plan.ts';
-import type { Rule } from '../model/rule.ts';
-
-const prefixListsIn = (rules: Rule[]): string[] => [
-  ...new Set(rules.map((rule) => rule.peer).filter((peer) => peer.startsWith('pl-'))),
-];
+import { prefixListsIn } from '../model/rule.ts';
 
 function isInDoubt(group: Group): boolean {
   if (group.failures.length > 0) return true;

@@ -4,7 +4,7 @@ import type { Problem } from '../causes/shared/cause.ts';
 import type { Evidence, Subject } from '../evidence/evidence.ts';
 import { type Call, inOrder, isResourceId } from '../model/call.ts';
 import { describeCaller } from '../model/caller.ts';
-import { declarationsOf } from '../model/declaration.ts';
+import { declarationsOf, referenceTo } from '../model/declaration.ts';
 import { describeCall } from '../model/describe-call.ts';
 import { confidences, type Fact, type Finding, type Resource, severities } from '../model/finding.ts';
 import { indexBy } from '../model/index-by.ts';
@@ -63,7 +63,7 @@ function merge(cause: string, lead: Problem, problems: Problem[], evidence: Evid
   const { plan } = evidence;
   const owners = all(({ owners = [], calls = [] }) => [
     ...calls.flatMap(({ address }) => (plan && address ? { address, state: plan.state.name } : [])),
-    ...owners.map(({ address, state }) => ({ address, state: state.name })),
+    ...owners.map(referenceTo),
   ]);
   const otherSummaries = all((problem) => problem.summary).length - 1;
   const gaps = gapsInEvidence(lead, evidence);
@@ -98,7 +98,11 @@ function merge(cause: string, lead: Problem, problems: Problem[], evidence: Evid
         who: caller.name,
         error: error?.code,
       })),
-    remedies: all((problem) => problem.remedy),
+    // Each retry of a call has the same remedy, and the latest is the one to answer.
+    remedies: uniqBy(
+      problems.flatMap(({ remedy }) => remedy ?? []),
+      ({ call, ...remedy }) => JSON.stringify(remedy),
+    ),
   };
 }
 

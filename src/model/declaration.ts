@@ -110,6 +110,8 @@ export interface StateInfo {
   name: string;
   toolchain: Toolchain;
   lineage?: string;
+  /** Goes up whenever Terraform saves a change. */
+  serial?: number;
   /** Only where the backend records it: a file's own time changes when it is copied. */
   writtenAt?: number;
 }
@@ -130,6 +132,11 @@ export const noStates: States = { readable: [], unreadable: [], locked: [], byRe
 /** A lock on a state that has nothing of a resource is another team's apply, unless no state has anything of it yet. */
 export function locksOn(resource: string, { locked, byResource }: States): States['locked'] {
   return locked.filter(({ name }) => byResource.get(resource)?.some(({ state }) => state.name === name) ?? true);
+}
+
+/** An owner as a finding or the journal names it. */
+export function referenceTo({ address, state }: Owner): { address: string; state: string } {
+  return { address, state: state.name };
 }
 
 export function resourcesDeclaredBy(declaration: Declaration): string[] {

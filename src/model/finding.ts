@@ -26,14 +26,26 @@ export interface FixStep {
   code?: { language: 'hcl' | 'shell'; text: string };
 }
 
-/** What a repair could do. Whether it is safe is for the repair to decide. */
-export type Remedy =
+/** What a repair could do, and the id of the call that it would answer. Whether it is safe is for the repair to decide. */
+export type Remedy = { call: string } & (
   | { kind: 'close-leftover'; leftovers: Rule[]; replacements: Rule[] }
-  /** `inTheWay` holds every live rule of the old resource, not only those that collide. */
-  | { kind: 'hand-over'; inTheWay: Rule[]; requested: Rule[] }
+  | {
+      kind: 'hand-over';
+      /** Every live rule of the old resource, not only those that collide. */
+      inTheWay: Rule[];
+      requested: Rule[];
+      /** The rules are left from an earlier form of the resource that fails. */
+      areOwn: boolean;
+      /** That earlier form, where a state still has it. */
+      oldOwner?: { address: string; state: string };
+      /** What someone has closed, and the request asks for again. */
+      reopens?: Rule[];
+    }
   | { kind: 'restore'; cut: Rule[]; requested: Rule[] }
+  | { kind: 'remove-stand-ins' }
   | { kind: 're-enable'; gateway: string }
-  | { kind: 'revert-tunnel'; outsideAddresses: string[] };
+  | { kind: 'revert-tunnel'; outsideAddresses: string[] }
+);
 
 /** A recorded call that a finding explains. */
 export interface EventReference {

@@ -113,6 +113,10 @@ export function sameRules(rules: Rule[], others: Rule[]): boolean {
   return rulesWithout(rules, others).length === 0 && rulesWithout(others, rules).length === 0;
 }
 
+export function prefixListsIn(rules: Rule[]): string[] {
+  return [...new Set(rules.map((rule) => rule.peer).filter((peer) => /^pl-[0-9a-f]+$/.test(peer)))];
+}
+
 export function isOpenToAll({ peer }: Rule): boolean {
   return peer.endsWith('/0');
 }

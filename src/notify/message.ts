@@ -22,7 +22,7 @@ export interface Message {
   reason?: Resolution;
   consoleLink?: string;
   finding?: Finding;
-  repair?: { id?: string; outcome: RepairNotice['outcome']; text: string; steps: string[] };
+  repair?: { id?: string; outcome: RepairNotice['outcome']; text: string; risks: string[]; steps: string[] };
   /** The lists are worst first, and may be shorter than the totals. */
   digest?: { opened: Brief[]; resolved: Brief[]; total: number };
   /** Lists or long texts were cut to fit the channel. */
@@ -90,10 +90,10 @@ function detailsOf(notice: Notice, most: number): Partial<Message> {
     finding: Number.isFinite(most) ? abridge(finding, most) : finding,
   };
   if (notice.kind !== 'repair') return { count: notice.count, reason: notice.reason, ...about };
-  const { repair: id, outcome, text, steps } = notice;
+  const { repair: id, outcome, text, risks, steps } = notice;
   const rest = steps.length > most ? [`and ${counted(steps.length - most, 'more step')}`] : [];
   const shown = [...steps.slice(0, most).map((step) => clip(step, longestText(most))), ...rest];
-  return { repair: { id, outcome, text: clip(text, longestText(most)), steps: shown }, ...about };
+  return { repair: { id, outcome, text: clip(text, longestText(most)), risks, steps: shown }, ...about };
 }
 
 export function messageOf(notice: Notice, accountName: string | undefined, most: number): Message {

@@ -28,6 +28,8 @@ export interface RepairNotice {
   repair?: string;
   /** What was done, or why not. */
   text: string;
+  /** What could go wrong with these steps. */
+  risks: string[];
   /** The calls that were made, or would be. */
   steps: string[];
 }

@@ -65,8 +65,13 @@ function body(message: Message): Pick<Outline, 'lead' | 'parts' | 'footer'> {
     };
   }
   if (!repair) return { lead: finding.summary, parts: findingParts(finding), footer };
-  const undo = repair.outcome === 'done' && repair.id ? [`tfmedic undo ${repair.id}`] : [];
-  const parts = [problem, { label: 'Steps', lines: repair.steps }, { label: 'To reverse it', lines: undo }];
+  const undo = repair.outcome === 'done' && repair.id ? [`tfmedic undo ${repair.id} --yes`] : [];
+  const parts = [
+    problem,
+    { label: 'Risks', lines: repair.risks },
+    { label: 'Steps', lines: repair.steps },
+    { label: 'To reverse it', lines: undo },
+  ];
   return { lead: repair.text, parts, footer };
 }
 

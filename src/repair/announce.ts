@@ -1,18 +1,24 @@
+import { digest } from '../model/stand-in.ts';
 import { day } from '../model/time.ts';
 import type { Channel } from '../notify/channel.ts';
 import type { RepairNotice } from '../notify/notice.ts';
 import type { Store } from '../store/store.ts';
-import { adviceOf, type Outcome } from './outcome.ts';
-import { digest } from './stand-in.ts';
+import { adviceOf, flagsFor, type Outcome } from './outcome.ts';
 
-function noticeOf({ outcome, finding, repair, text, steps, instead = [] }: Outcome): RepairNotice | undefined {
-  if (!finding || outcome === 'paused' || outcome === 'waiting') return undefined;
-  return { kind: 'repair', outcome, finding, repair, text: [text, ...adviceOf(instead)].join('\n'), steps };
+function noticeOf({ outcome, finding, repair, text, risks, steps, instead = [] }: Outcome): RepairNotice | undefined {
+  if (!finding || outcome === 'paused' || outcome === 'waiting' || outcome === 'needless') return undefined;
+  const isShown = outcome === 'proposed' || outcome === 'dry-run';
+  const approval = isShown ? [`To approve: tfmedic repair --finding ${finding.id} ${flagsFor({ risks })}`] : [];
+  const lines = [text, ...approval, ...adviceOf(instead)];
+  return { kind: 'repair', outcome, finding, repair, text: lines.join('\n'), risks, steps };
 }
 
 async function sendOnce(notice: RepairNotice, channel: Channel, store: Store): Promise<void> {
-  const { finding, repair, outcome, text } = notice;
-  const at = { partition: 'repair-notices', key: `${repair ?? finding.id} ${outcome} ${digest(text)} ${channel.name}` };
+  const { finding, repair, outcome, text, risks } = notice;
+  const at = {
+    partition: 'repair-notices',
+    key: `${repair ?? finding.id} ${outcome} ${digest([text, ...risks].join())} ${channel.name}`,
+  };
   if (!channel.accepts(notice) || (await store.get(at))) return;
   await channel.send(notice);
   await store.put(at, {}, { expiresAt: Date.now() + 7 * day });

@@ -13,6 +13,8 @@ export type Writer = (resource: string, step: Step) => Promise<string | undefine
 export interface RepairContext {
   /** Who decides: the stack by its configured mode, or a person, who either only looks or has said yes. */
   actor: 'guard' | 'preview' | 'person';
+  /** The person takes the steps that carry a risk too. */
+  acceptsRisk?: boolean;
   config: Pick<Config, 'repair' | 'suppress' | 'ruleQuota' | 'settleSeconds'>;
   region?: string;
   store: Store;

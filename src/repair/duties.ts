@@ -1,6 +1,8 @@
 import { memoize, uniqBy } from 'es-toolkit';
+import { diagnose } from '../guard/diagnose.ts';
 import type { Call } from '../model/call.ts';
 import type { Finding, Resource } from '../model/finding.ts';
+import { isStandIn } from '../model/rule.ts';
 import { day } from '../model/time.ts';
 import { getFinding } from '../store/findings.ts';
 import { historyOf, loadCalls } from '../store/history.ts';
@@ -8,12 +10,13 @@ import type { Store } from '../store/store.ts';
 import { rememberTunnels } from '../store/tunnels.ts';
 import type { RepairContext } from './context.ts';
 import { rememberStates } from './earlier-states.ts';
-import { isUnfinished, listRepairs } from './journal.ts';
+import { isUnfinished, listRepairs, type Repair } from './journal.ts';
 import { type Outcome, outcomeOf } from './outcome.ts';
 import { repairFinding } from './repair-finding.ts';
 import { resumeRepairs } from './resume.ts';
+import { rulesIn } from './step.ts';
 
-type History = (resource: string) => Promise<Call[]>;
+export type History = (resource: string) => Promise<Call[]>;
 
 /** Findings whose repair has to wait, for an apply to end, say. A queue would give up on them too soon. */
 const owed = 'repairs-owed';
@@ -22,24 +25,40 @@ export function storedCalls(store: Store, { id }: Resource): Promise<Call[]> {
   return loadCalls(store, historyOf(id));
 }
 
-/** Whoever made a rule may have done so before the guard was there to record it. */
-export function withHistory(context: RepairContext, history: History, { resource }: Finding): RepairContext {
-  const earlier = memoize(async (id: string) => (resource.kind === 'group' ? history(id) : []));
+/** Whoever made a rule may have done so before the guard, or the events that were given, began. */
+export function withHistory(context: RepairContext, history: History): RepairContext {
+  const earlier = memoize(history);
   return {
     ...context,
-    calls: async (resource) => [...(await earlier(resource.id)), ...(await context.calls(resource))],
+    calls: async (resource) => [
+      ...(resource.kind === 'group' ? await earlier(resource.id) : []),
+      ...(await context.calls(resource)),
+    ],
   };
 }
 
-export async function repairStored(id: string, context: RepairContext, history: History): Promise<Outcome[]> {
-  const { store } = context;
+/** A stored finding only says where to look. What there is to repair follows from the account and states of today. */
+export async function findAgain({ id, resource }: Finding, context: RepairContext): Promise<Finding[]> {
+  const sources = { account: context.account, states: context.states, ruleQuota: context.config.ruleQuota };
+  const { findings } = await diagnose(await context.calls(resource), sources, Number.POSITIVE_INFINITY);
+  return findings.filter((finding) => finding.id === id);
+}
+
+export async function repairStored(id: string, stored: RepairContext, history: History): Promise<Outcome[]> {
+  const { store } = stored;
+  const context = withHistory(stored, history);
   const tracked = await getFinding(store, id);
-  const isOpen = tracked && !tracked.resolved;
-  const outcomes = isOpen ? await repairFinding(tracked.finding, withHistory(context, history, tracked.finding)) : [];
+  const [finding] = tracked && !tracked.resolved ? await findAgain(tracked.finding, context) : [];
+  const outcomes = finding ? await repairFinding(finding, context) : [];
   const at = { partition: owed, key: id };
   if (outcomes.some(({ outcome }) => outcome === 'paused')) await store.put(at, {});
   else await store.delete(at);
   return outcomes;
+}
+
+/** One that has stopped may have left stand-ins. */
+function needsWatching(repair: Repair): boolean {
+  return isUnfinished(repair) || (repair.status === 'stopped' && rulesIn(repair.steps, 'authorize').some(isStandIn));
 }
 
 /** The pieces of the scheduled round. Each can fail without holding up the others. */
@@ -47,7 +66,7 @@ export async function roundOf(context: RepairContext, history: History): Promise
   const { store, account, config } = context;
   const [repairs, findings] = await Promise.all([listRepairs(store), store.list(owed)]);
   const resources = uniqBy(
-    repairs.filter(isUnfinished).map(({ resource }) => resource),
+    repairs.filter(needsWatching).map(({ resource }) => resource),
     ({ id }) => id,
   );
   return [

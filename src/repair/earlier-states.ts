@@ -3,9 +3,9 @@ import { declarationsOf, type States } from '../model/declaration.ts';
 import type { Finding } from '../model/finding.ts';
 import { indexBy } from '../model/index-by.ts';
 import { legacyRuleType, type Rule } from '../model/rule.ts';
+import { digest } from '../model/stand-in.ts';
 import { day } from '../model/time.ts';
 import type { Store } from '../store/store.ts';
-import { digest } from './stand-in.ts';
 
 /** A state's rules as last seen, and before that: the guard may look between an apply and its repair. */
 type Seen = [latest: string[], before: string[]];

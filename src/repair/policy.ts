@@ -3,23 +3,22 @@ import { day, hour } from '../model/time.ts';
 import { update } from '../store/store.ts';
 import type { RepairContext } from './context.ts';
 import type { Repair } from './journal.ts';
-import type { Outcome } from './outcome.ts';
-import { firstOf } from './plans/plan.ts';
-import type { Situation } from './situation.ts';
+import type { Look } from './look.ts';
+import { firstOf } from './remedies/decision.ts';
 
 const mostRepeatsInADay = 3;
 const mostRepairsInAnHour = 10;
 
 /** Why this run may not write to the resource. For the guard, IAM says the same. */
-export function lackOfRight({ actor, config }: RepairContext, { tags }: Situation): string | undefined {
+export function lackOfRight({ actor, config }: RepairContext, { subject }: Look): string | undefined {
   if (actor === 'person') return undefined;
   return firstOf(
     (actor === 'preview' || config.repair.mode !== 'auto') && 'Nothing was changed.',
-    tags['tfmedic:repair'] !== 'auto' && 'The resource is not tagged tfmedic:repair=auto.',
+    subject.live?.tags['tfmedic:repair'] !== 'auto' && 'The resource is not tagged tfmedic:repair=auto.',
   );
 }
 
-/** Why the guard may not start a repair by itself, whatever the plan. */
+/** Why the guard may not start a repair by itself, whatever its steps. */
 export function lackOfTrust({ id, confidence }: Finding, earlier: Repair[]): string | undefined {
   const repeats = earlier.filter(
     ({ automatic, finding, startedAt }) => automatic && finding?.id === id && Date.now() - startedAt < day,
@@ -40,16 +39,4 @@ export async function lackOfTurn({ store }: RepairContext, repair: string): Prom
   return turns?.[repair]
     ? undefined
     : `The guard has made ${mostRepairsInAnHour} repairs in an hour, which is its limit.`;
-}
-
-/** Steps that are shown and not taken. */
-export function proposal(
-  { actor, config }: RepairContext,
-  outcome: Omit<Outcome, 'outcome'>,
-  ...reasons: (string | undefined)[]
-): Outcome {
-  const isDryRun = actor === 'preview' || config.repair.mode === 'dry-run';
-  const approval = actor === 'guard' && `To approve: tfmedic repair --finding ${outcome.finding?.id} --yes`;
-  const text = [outcome.text, ...reasons, approval].filter(Boolean).join(' ');
-  return { ...outcome, outcome: isDryRun ? 'dry-run' : 'proposed', text };
 }

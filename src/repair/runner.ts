@@ -1,115 +1,127 @@
-import type { Resource } from '../model/finding.ts';
-import { isStandIn } from '../model/rule.ts';
-import { second } from '../model/time.ts';
+import { isEqual, partition, uniq } from 'es-toolkit';
+import { currentRules } from '../evidence/rule-history.ts';
+import { locksOn } from '../model/declaration.ts';
 import type { RepairContext } from './context.ts';
-import { type Journal, lease, openJournal, type Phase, type Repair, type Status, withJournal } from './journal.ts';
-import { isOverdue, type Move, moveBack, standInsOf } from './next-move.ts';
-import { type Outcome, outcomeOf } from './outcome.ts';
-import { lackOfRight, proposal } from './policy.ts';
+import { isOverdue, type Journal, type Phase, type Repair, type Status, stepsSent } from './journal.ts';
+import { type Look, lookAt } from './look.ts';
+import { type Outcome, outcomeOf, wordOf } from './outcome.ts';
+import { lackOfRight } from './policy.ts';
+import { type Decision, firstOf, type Measure, type Refusal } from './remedies/decision.ts';
+import { coversOf } from './remedies/stand-ins.ts';
 import { commandsOf } from './requests.ts';
-import { readSituation, type Situation } from './situation.ts';
-import { factsOf, type Step } from './step.ts';
-import { type Halt, takeStep } from './take-step.ts';
+import { hasTakenEffect, type Step } from './step.ts';
 
-function statusAfter(repair: Repair): Status {
-  const ends: Record<Phase, Status> = {
-    running: standInsOf(repair).length > 0 ? 'waiting' : 'finished',
-    finishing: 'finished',
-    'rolling-back': 'rolled-back',
-    undoing: 'undone',
-  };
-  return ends[repair.status as Phase];
+/** One phase of one repair. */
+export interface Errand {
+  repair: Repair;
+  phase: Phase;
+  /** What is left to do. It is asked anew before each step, so no step rests on an earlier look. */
+  decide(look: Look): Decision | Promise<Decision>;
+  /** Why the guard may not begin it by itself. */
+  veto?(): Promise<string | undefined>;
 }
 
-/** A step that did not read back changed nothing, but stand-ins are known by their mark, so it does no harm to look. */
-function stepsMade({ steps, sent, confirmed }: Repair): number {
-  const last = steps[confirmed];
-  return last?.action === 'authorize' && last.rules.every(isStandIn) ? sent : confirmed;
-}
+const ends: Record<Phase, Status> = {
+  running: 'finished',
+  finishing: 'finished',
+  'rolling-back': 'rolled-back',
+  undoing: 'undone',
+};
 
-async function afterHalt(
-  { kind, reason }: Halt,
-  repair: Repair,
-  journal: Journal,
-  context: RepairContext,
-): Promise<Outcome> {
-  const isFirstPhase = repair.status === 'running';
-  // A later phase is planned anew when it is resumed, so a change only pauses it.
-  const goesOn = isFirstPhase ? kind === 'pause' && !isOverdue(repair) : kind !== 'refusal';
-  if (goesOn) return { ...outcomeOf(repair), text: reason };
+/** EC2's reads lag behind its writes. */
+const pauses = [250, 500, 1000, 2000];
 
-  // Going back would take a tunnel down once more.
-  if (!isFirstPhase || repair.kind === 'revert-tunnel') {
-    await journal.save(repair, { status: 'stopped', sent: stepsMade(repair), text: reason });
-    return outcomeOf(repair);
-  }
-  const text = `${reason} What the repair had done is taken back.`;
-  await journal.save(repair, { status: 'rolling-back', sent: stepsMade(repair), text });
-  const situation = await readSituation(context, repair.resource);
-  return {
-    ...(await makeMove(moveBack(repair, situation, 'rolling-back', text), situation, repair, journal, context)),
-    failed: true,
-  };
-}
+/** What EC2 says when another run or an apply came first. */
+const lostRace = /InvalidPermission\.Duplicate|InvalidSecurityGroupRuleId\.NotFound/;
 
-/** Takes the steps that are left of a repair's phase. */
-export async function run(repair: Repair, journal: Journal, context: RepairContext): Promise<Outcome> {
-  for (const step of repair.steps.slice(repair.confirmed)) {
-    const halt = await takeStep(step, repair, journal, context);
-    if (halt) return afterHalt(halt, repair, journal, context);
-  }
-  await journal.save(repair, { status: statusAfter(repair) });
-  return outcomeOf(repair);
-}
+const takenOver = 'Another run is at work on this repair.';
 
-/** What a run that may not write would do. Undefined where it may. */
-export function onlyShown(
-  steps: Step[],
-  text: string,
-  situation: Situation,
-  repair: Repair,
-  context: RepairContext,
-): Outcome | undefined {
-  const reason = lackOfRight(context, situation);
-  if (!reason || (steps.length === 0 && context.actor === 'guard')) return undefined;
-  return proposal(
-    context,
-    { ...outcomeOf(repair), text, steps: commandsOf(repair.resource.id, steps, repair.region) },
-    reason,
+function obstacleIn(look: Look): string | undefined {
+  const { id, kind } = look.subject;
+  const [lock] = locksOn(id, look.states);
+  return firstOf(
+    lock && `An apply holds the lock of ${lock.name}${lock.who ? ` (${lock.who})` : ''}.`,
+    kind === 'group' && currentRules(look.group(id)).some((rule) => !rule.id) && 'The group is being changed.',
   );
 }
 
-/** Begins a later phase. */
-export async function makeMove(
-  { status, steps, text }: Move,
-  situation: Situation,
-  repair: Repair,
-  journal: Journal,
-  context: RepairContext,
-): Promise<Outcome> {
-  const shown = onlyShown(steps, text, situation, repair, context);
-  if (shown) return shown;
-  const { sent } = repair;
-  const phase = { steps: [...repair.steps.slice(0, sent), ...steps], phaseStart: sent, confirmed: sent };
-  await journal.save(repair, { ...phase, status, text, expected: factsOf(situation) });
-  return run(repair, journal, context);
+async function readBack(step: Step, { resource }: Repair, context: RepairContext): Promise<Look> {
+  for (const pause of pauses) {
+    const look = await lookAt(resource, context);
+    if (hasTakenEffect(step, look)) return look;
+    await context.wait(pause);
+  }
+  return lookAt(resource, context);
 }
 
-/** Works on a resource under its lock. A person waits out the lock of a run that died; the guard comes back later. */
-export async function alone(
-  context: RepairContext,
-  resource: Resource,
-  work: (journal: Journal) => Promise<Outcome[]>,
-): Promise<Outcome[]> {
-  const { id } = resource;
-  if (context.actor === 'preview') return work(await openJournal(context.store, id));
-  // The first read of many states, or of CloudTrail, could outlast the lease.
-  await Promise.all([context.states(), context.calls(resource)]);
-  for (let waited = 0; ; waited += second) {
-    const outcomes = await withJournal(context.store, id, work);
-    if (outcomes !== 'busy') return outcomes;
-    if (context.actor === 'guard' || waited > lease)
-      return [{ outcome: 'paused', resource: id, text: 'Another repair is at work on it.', steps: [] }];
-    await context.wait(second);
+/** Steps that are shown and not taken. */
+function proposal({ text, risks, steps }: Measure, repair: Repair, context: RepairContext, reason?: string): Outcome {
+  const { actor, config } = context;
+  const isDryRun = actor === 'preview' || (actor === 'guard' && config.repair.mode === 'dry-run');
+  return {
+    ...wordOf(repair, isDryRun ? 'dry-run' : 'proposed', reason ? `${text} ${reason}` : text),
+    risks,
+    steps: commandsOf(repair.resource.id, steps, repair.region),
+  };
+}
+
+/** Looks, journals one step, sends it and reads it back, until nothing is left. A run may die anywhere in here. */
+export async function run(errand: Errand, first: Look, journal: Journal, context: RepairContext): Promise<Outcome[]> {
+  const { repair, phase } = errand;
+  const hasBegun = (): boolean => repair.status === phase && repair.sent > repair.phaseStart;
+  const isStale = (): boolean => phase === 'running' && isOverdue(repair);
+  const isAccepted = (risk: string): boolean => context.acceptsRisk || (hasBegun() && !!repair.risks?.includes(risk));
+  const pause = (text: string): Outcome[] => [
+    hasBegun() ? { ...outcomeOf(repair), text } : wordOf(repair, 'paused', text),
+  ];
+  async function end(changes: Partial<Repair>): Promise<Outcome[]> {
+    const ended = outcomeOf({ ...repair, ...changes });
+    if (context.actor === 'preview') return [];
+    return (await journal.save(repair, changes)) ? [ended] : [wordOf(repair, 'paused', takenOver)];
+  }
+  function halt({ refusal, outcome = 'refused', instead }: Refusal): Outcome[] | Promise<Outcome[]> {
+    if (!hasBegun()) return [{ ...wordOf(repair, outcome === 'needless' ? outcome : 'refused', refusal), instead }];
+    return outcome === 'paused' && !isStale() ? pause(refusal) : end({ status: 'stopped', text: refusal });
+  }
+
+  const tried: Step[] = [];
+  for (let look = first; ; ) {
+    if (!look.subject.live) return halt({ refusal: `${repair.resource.id} was not found in the account.` });
+    const decision = await errand.decide(look);
+    if ('refusal' in decision) return halt(decision);
+
+    const [taken, withheld] = partition(decision, ({ risks }) => risks.every(isAccepted));
+    const [step] = taken.flatMap(({ steps }) => steps);
+    if (!step) {
+      const status = coversOf(repair, look).length > 0 ? 'waiting' : ends[phase];
+      const ended = hasBegun()
+        ? await end({ status, ...(phase === 'running' && { partial: withheld.length > 0 }) })
+        : [];
+      return [...ended, ...withheld.map((measure) => proposal(measure, repair, context))];
+    }
+
+    if (isStale()) return halt({ refusal: 'It was not completed within a day.' });
+    const obstacle = obstacleIn(look);
+    if (obstacle) return hasBegun() ? halt({ refusal: obstacle, outcome: 'paused' }) : pause(obstacle);
+    const barred = lackOfRight(context, look) ?? (hasBegun() ? undefined : await errand.veto?.());
+    if (barred) return decision.map((measure) => proposal(measure, repair, context, barred));
+    if (tried.some((earlier) => isEqual(earlier, step))) return pause('EC2 does not show the last call yet.');
+    tried.push(step);
+
+    const before = stepsSent(repair);
+    const text = taken.map((measure) => measure.text).join(' ');
+    const risks = uniq([...(hasBegun() ? (repair.risks ?? []) : []), ...taken.flatMap(({ risks }) => risks)]);
+    const beginning = hasBegun() ? {} : { status: phase, text, phaseStart: before.length };
+    const sending = { ...beginning, risks, steps: [...before, step], sent: before.length + 1 };
+    if (!(await journal.save(repair, sending))) return [wordOf(repair, 'paused', takenOver)];
+
+    const refusal = await context.write(repair.resource.id, step);
+    // A refusal may be the SDK's retry meeting its own first attempt, so only the resource can tell.
+    look = await readBack(step, repair, context);
+    if (hasTakenEffect(step, look)) continue;
+    if (!refusal) return pause('EC2 does not show the last call yet.');
+    const unsent = { steps: before, sent: before.length };
+    if (!lostRace.test(refusal)) return end({ ...unsent, status: 'stopped', text: refusal });
+    if (!(await journal.save(repair, unsent))) return [wordOf(repair, 'paused', takenOver)];
   }
 }

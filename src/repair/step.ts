@@ -1,8 +1,8 @@
-import { declarationsOf } from '../model/declaration.ts';
+import { currentRules } from '../evidence/rule-history.ts';
 import { indexBy } from '../model/index-by.ts';
-import type { Direction, Rule, Tags } from '../model/rule.ts';
-import type { TunnelOptions } from '../model/tunnel.ts';
-import type { Situation } from './situation.ts';
+import { type Direction, type Rule, rulesWithout, type Tags } from '../model/rule.ts';
+import type { TunnelOptionName, TunnelOptions } from '../model/tunnel.ts';
+import type { Look } from './look.ts';
 import { withDefaults } from './tunnel-options.ts';
 
 export interface RuleStep {
@@ -32,53 +32,26 @@ export function ruleSteps(action: RuleStep['action'], rules: Rule[]): Step[] {
   );
 }
 
-export function rulesAddedBy(steps: Step[]): Rule[] {
-  return steps.flatMap((step) => (step.action === 'authorize' ? step.rules : []));
+export function rulesIn(steps: Step[], action: RuleStep['action']): Rule[] {
+  return steps.flatMap((step) => (step.action === action ? step.rules : []));
 }
 
-const ruleFact = ({ key, description = '' }: Rule): string => `${key} ${description}`;
-
-const optionFacts = (outsideAddress: string, options: TunnelOptions): string[] =>
-  Object.entries(options).map(([name, value]) => `${outsideAddress} ${name} ${value}`);
-
-/** All that a plan relied on, as lines to compare: what is live, and what standalone resources declare. */
-export function factsOf({ rules, gateways, vpn, declared }: Situation): string[] {
-  return [
-    ...rules.map(ruleFact),
-    ...gateways,
-    ...(vpn?.tunnels ?? []).flatMap(({ outsideAddress, options }) =>
-      optionFacts(outsideAddress, withDefaults(options)),
-    ),
-    ...declarationsOf(declared, 'rules').flatMap((owner) => owner.rules.map(({ key }) => `declared ${key}`)),
-    ...declarationsOf(declared, 'propagation').map(({ gateway }) => `declared ${gateway}`),
-  ];
-}
-
-function effectOf(step: Step): { adds?: string[]; removes?: string[] } {
+export function hasTakenEffect(step: Step, look: Look): boolean {
+  const { id, live } = look.subject;
+  if (!live) return false;
   switch (step.action) {
     case 'authorize':
-      return { adds: step.rules.map(ruleFact) };
+      return rulesWithout(step.rules, currentRules(look.group(id))).length === 0;
     case 'revoke':
-      return { removes: step.rules.map(ruleFact) };
+      // By id, since an apply may have made the same rule again by now.
+      return !currentRules(look.group(id)).some((live) => step.rules.some((rule) => rule.id === live.id));
     case 'enable-propagation':
-      return { adds: [step.gateway] };
     case 'disable-propagation':
-      return { removes: [step.gateway] };
-    case 'modify-tunnel':
-      return { adds: optionFacts(step.outsideAddress, step.to), removes: optionFacts(step.outsideAddress, step.from) };
+      return look.table(id).live?.propagatingGateways.includes(step.gateway) === (step.action === 'enable-propagation');
+    case 'modify-tunnel': {
+      const tunnel = look.vpn(id).live?.tunnels.find(({ outsideAddress }) => outsideAddress === step.outsideAddress);
+      const options = withDefaults(tunnel?.options ?? {});
+      return Object.entries(step.to).every(([name, value]) => options[name as TunnelOptionName] === value);
+    }
   }
-}
-
-export function factsAfter(step: Step, facts: string[]): string[] {
-  const { adds = [], removes = [] } = effectOf(step);
-  return [...facts.filter((fact) => !removes.includes(fact)), ...adds];
-}
-
-export function hasTakenEffect(step: Step, situation: Situation): boolean {
-  if (!situation.exists) return false;
-  // By id, since an apply may have made the same rule again by now.
-  if (step.action === 'revoke') return !situation.rules.some(({ id }) => step.rules.some((rule) => rule.id === id));
-  const facts = factsOf(situation);
-  const { adds = [], removes = [] } = effectOf(step);
-  return adds.every((fact) => facts.includes(fact)) && !removes.some((fact) => facts.includes(fact));
 }

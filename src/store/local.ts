@@ -1,22 +1,27 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, linkSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { getSystemErrorMap } from 'node:util';
+import { writeFileSync as replaceFile } from 'atomically';
+import { InputError } from '../model/errors.ts';
 import { checkFormat, formatVersion, type Item, type Key, type Store } from './store.ts';
 
 type Saved<T> = Item<T> & { format: number; expiresAt?: number };
 
 const extension = '.json';
 
-/** Of two processes that create a file at once, as for a lock, only one succeeds: a link never replaces a file. */
-function place(draft: string, file: string, mustBeNew: boolean): boolean {
+/** Does something to a file of the journal, and names the cause where that fails. */
+function onFile<T>(file: string, verb: 'read' | 'written', act: () => T): T {
   try {
-    (mustBeNew ? linkSync : renameSync)(draft, file);
-    return true;
+    return act();
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'EEXIST') return false;
-    throw error;
-  } finally {
-    rmSync(draft, { force: true });
+    if (error instanceof SyntaxError)
+      throw new InputError(`The journal file ${file} is cut short or damaged. Move it away, and run the command again`);
+    const [, cause] = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0) ?? [];
+    if (!cause) throw error;
+    throw new InputError(
+      `The journal file ${file} cannot be ${verb}: ${cause}. No step is taken without it. Mend that, or set XDG_STATE_HOME to another folder`,
+    );
   }
 }
 
@@ -26,8 +31,9 @@ export function localStore(folder: string): Store {
   const fileOf = ({ partition, key }: Key): string => join(folderOf(partition), encodeURIComponent(key) + extension);
 
   function read<T>(at: Key): Item<T> | undefined {
-    if (!existsSync(fileOf(at))) return undefined;
-    const { format, expiresAt, ...item }: Saved<T> = JSON.parse(readFileSync(fileOf(at), 'utf8'));
+    const file = fileOf(at);
+    if (!existsSync(file)) return undefined;
+    const { format, expiresAt, ...item }: Saved<T> = onFile(file, 'read', () => JSON.parse(readFileSync(file, 'utf8')));
     checkFormat(format, at);
     return expiresAt === undefined || expiresAt > Date.now() ? item : undefined;
   }
@@ -35,7 +41,8 @@ export function localStore(folder: string): Store {
   return {
     get: async (at) => read(at),
     async list<T>(partition: string, last = Number.POSITIVE_INFINITY) {
-      const names = existsSync(folderOf(partition)) ? readdirSync(folderOf(partition)) : [];
+      const path = folderOf(partition);
+      const names = existsSync(path) ? onFile(path, 'read', () => readdirSync(path)) : [];
       return names
         .filter((name) => name.endsWith(extension))
         .map((name) => decodeURIComponent(name.slice(0, -extension.length)))
@@ -44,18 +51,18 @@ export function localStore(folder: string): Store {
         .slice(-last);
     },
     async put(at, value, { ifRevision, expiresAt } = {}) {
-      const revision = randomUUID();
-      const draft = join(folderOf(at.partition), revision);
-      mkdirSync(folderOf(at.partition), { recursive: true, mode: 0o700 });
-      const saved: Saved<unknown> = { format: formatVersion, key: at.key, revision, expiresAt, value };
-      writeFileSync(draft, JSON.stringify(saved), { flush: true });
-      const mustBeNew = ifRevision === null && !existsSync(fileOf(at));
-      if (ifRevision !== undefined && ifRevision !== (read(at)?.revision ?? null)) return void rmSync(draft);
-      return place(draft, fileOf(at), mustBeNew) ? revision : undefined;
+      if (ifRevision !== undefined && ifRevision !== (read(at)?.revision ?? null)) return undefined;
+      const saved: Saved<unknown> = { format: formatVersion, key: at.key, revision: randomUUID(), expiresAt, value };
+      onFile(fileOf(at), 'written', () => {
+        mkdirSync(folderOf(at.partition), { recursive: true, mode: 0o700 });
+        // The library's own write takes a short one, as on a disk that fills up, for success.
+        replaceFile(fileOf(at), undefined, { tmpCreated: (draft) => writeFileSync(draft, JSON.stringify(saved)) });
+      });
+      return saved.revision;
     },
     async delete(at, { ifRevision } = {}) {
       if (ifRevision && ifRevision !== (read(at)?.revision ?? ifRevision)) return false;
-      rmSync(fileOf(at), { force: true });
+      onFile(fileOf(at), 'written', () => rmSync(fileOf(at), { force: true }));
       return true;
     },
   };

@@ -4,7 +4,7 @@ import { InputError } from '../model/errors.ts';
 import { dateBy } from './dating.ts';
 import { type Instance, toDeclaration } from './declarations.ts';
 import { parseDocument } from './document.ts';
-import { objectOf, objectsOf, textOf, textsOf, unflatten, type Values } from './values.ts';
+import { numberOf, objectOf, objectsOf, textOf, textsOf, unflatten, type Values } from './values.ts';
 
 export interface State {
   info: StateInfo;
@@ -78,6 +78,7 @@ export function parseState(bytes: Uint8Array, name: string, writtenAt?: number):
     name,
     writtenAt,
     lineage: textOf(document.lineage),
+    serial: numberOf(document.serial),
     toolchain: { version: textOf(document.terraform_version) },
   };
   const declarations: Declaration[] = [];

@@ -70,6 +70,6 @@ causeTable('propagation-two-owners', {
 it('offers to re-enable only what a state declares', async () => {
   const remediesOf = async (state) =>
     (await findingOf('propagation-two-owners', { calls: twice, live: liveTable(), state })).remedies;
-  expect(await remediesOf(both)).toEqual([{ kind: 're-enable', gateway }]);
+  expect(await remediesOf(both)).toMatchObject([{ kind: 're-enable', gateway }]);
   expect(await remediesOf([])).toEqual([]);
 });

@@ -65,6 +65,8 @@ causeTable('vpn-both-tunnels-down', {
 it('offers to revert options, but not keys', async () => {
   const remediesOf = async (calls) =>
     (await findingOf('vpn-both-tunnels-down', { calls, live: account(dropped) })).remedies;
-  expect(await remediesOf(calls)).toEqual([{ kind: 'revert-tunnel', outsideAddresses: ['52.0.0.1', '34.0.0.1'] }]);
+  expect(await remediesOf(calls)).toMatchObject([
+    { kind: 'revert-tunnel', outsideAddresses: ['52.0.0.1', '34.0.0.1'] },
+  ]);
   expect(await remediesOf([modify(first, {}, { key: second.key, at: hours })])).toEqual([]);
 });

@@ -113,7 +113,7 @@ describe('a bot', () => {
     const { send, received, secretReads } = await bot();
     const thread = await send(opened());
     await send({ kind: 'repeated', finding: leftover, count: 4 }, thread);
-    await send({ kind: 'repair', outcome: 'done', finding: leftover, text: 'Closed.', steps: [] }, thread);
+    await send({ kind: 'repair', outcome: 'done', finding: leftover, text: 'Closed.', risks: [], steps: [] }, thread);
     await send({ kind: 'resolved', finding: leftover, count: 4 }, thread);
     expect(received).toMatchObject([
       { pathname: '/api/chat.postMessage', channel: '#infra', headers: { authorization: 'Bearer xoxb-1-canary' } },

@@ -38,13 +38,14 @@ test('every kind of notice reads well as email', async () => {
     { kind: 'digest', opened: [byHand, leftover], resolved: many(1) },
     {
       kind: 'repair',
+      risks: ['A rule this wide may carry traffic that people rely on.'],
       outcome: 'done',
       finding: leftover,
       repair: 'r-1',
       text: 'The leftover is closed.',
       steps: ['revoke sgr-8d6'],
     },
-    { kind: 'repair', outcome: 'refused', finding: byHand, text: 'Another state owns the rule.', steps: [] },
+    { kind: 'repair', outcome: 'refused', finding: byHand, text: 'Another state owns the rule.', risks: [], steps: [] },
     { kind: 'test' },
   ];
   const emails = [];
@@ -71,7 +72,7 @@ test('a central topic is published to in its own region', async () => {
 test.each([
   ['finding', opened(huge)],
   ['digest', { kind: 'digest', opened: many(5000), resolved: many(5000) }],
-  ['repair', { kind: 'repair', outcome: 'dry-run', finding: huge, text: huge.why, steps: huge.doubts }],
+  ['repair', { kind: 'repair', outcome: 'dry-run', finding: huge, text: huge.why, risks: [], steps: huge.doubts }],
 ])('a huge %s is abridged to the limits', async (_, notice) => {
   const { Subject, Message, attributes, body } = await published(notice);
   expect(Subject.length).toBeLessThan(100);

@@ -3,7 +3,7 @@ import { minute } from '../../src/model/time.ts';
 import { rememberStates } from '../../src/repair/earlier-states.ts';
 import { alice, rule, statesOf, terraform } from '../support/story.ts';
 import { leftover } from './scenes.ts';
-import { createWorld, keysOf, owner, pass, useStoryClock } from './world.ts';
+import { createWorld, keysOf, owner, pass, risking, useStoryClock } from './world.ts';
 
 useStoryClock();
 
@@ -28,7 +28,7 @@ test.each([
   { when: 'it allows every protocol', made: rule('egress -1 - 10.1.0.0/16'), reason: /this wide/ },
   { when: 'it is open to all', made: rule('ingress udp 53 0.0.0.0/0'), reason: /this wide/ },
   { when: 'it is old', meanwhile: () => pass(16 * minute), reason: /long enough/ },
-  { when: 'no state is configured', meanwhile: (world) => world.state.splice(0), reason: /No state was read/ },
+  { when: 'no state is configured', meanwhile: (world) => world.state.splice(0), reason: /No state that was read/ },
   {
     when: 'a state is unreadable',
     meanwhile: (world) => Object.assign(world.states, { unreadable: [{ name: 'b' }] }),
@@ -41,16 +41,23 @@ test.each([
     meanwhile: (_, { remedies }) => remedies[0].replacements.pop(),
     reason: /not on record/,
   },
-])('a leftover needs approval when $when', async ({ made, by, meanwhile, reason }) => {
+])('closing a leftover is a risk when $when', async ({ made, by, meanwhile, reason }) => {
   const world = createWorld();
   const { finding, wanted } = await leftover(world, made, by);
   meanwhile?.(world, finding);
-  expect(await world.repair(finding, 'guard')).toMatchObject([
-    { outcome: 'proposed', text: expect.stringMatching(reason) },
-  ]);
+  for (const actor of ['guard', 'person'])
+    expect(await world.repair(finding, actor)).toMatchObject([{ outcome: 'proposed', risks: risking(reason) }]);
   expect(world.writes).toEqual([]);
-  await world.repair(finding);
+  await world.repair(finding, 'bold');
   expect(world.keys()).toEqual(keysOf(wanted));
+});
+
+test('every risk is listed, not only the first', async () => {
+  const world = createWorld();
+  const { finding } = await leftover(world, rule('ingress udp 53 0.0.0.0/0'), null);
+  pass(16 * minute);
+  const [{ risks }] = await world.repair(finding, 'preview');
+  expect(risks.join()).toMatch(/this wide.*long enough.*Nothing shows/);
 });
 
 test.each([
@@ -76,6 +83,8 @@ test.each([
   const world = createWorld();
   const { finding, wanted } = await leftover(world);
   meanwhile(world, wanted);
-  expect(await world.repair(finding)).toMatchObject([{ outcome: 'refused', text: expect.stringMatching(reason) }]);
+  expect(await world.repair(finding, 'bold')).toMatchObject([
+    { outcome: 'refused', text: expect.stringMatching(reason) },
+  ]);
   expect(world.writes).toEqual([]);
 });

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, expect, test } from 'vitest';
@@ -61,14 +61,38 @@ test.each([
   expect([status, writes(), readdirSync(home)]).toEqual([1, [], []]);
 });
 
-test('with --yes it repairs once and exits 0, and undo finds the repair in the local journal', async () => {
+test('a risk needs --accept-risk, and undo finds the repair in the local journal and only prints', async () => {
   const { tfmedic, writes } = await accountOf('protocol-change-leaves-old-rule');
-  const { status, stdout } = await tfmedic(...repair, '--yes');
+  expect(await tfmedic(...repair, '--yes')).toMatchObject({
+    status: 1,
+    stdout: expect.stringMatching(/Risk: A rule this wide.*\n.*Risk: It has been open/),
+    stderr: expect.stringContaining('--yes --accept-risk'),
+  });
+  expect(writes()).toEqual([]);
+  const { status, stdout } = await tfmedic(...repair, '--yes', '--accept-risk');
   expect(status).toBe(0);
   expect(await tfmedic(...repair, '--yes')).toMatchObject({ status: 0, stdout: '' });
-  const undone = await tfmedic('undo', /repair (\w+-1)/.exec(stdout)[1], '--dry-run');
+  const undone = await tfmedic('undo', /repair (\w+-1)/.exec(stdout)[1]);
   expect(undone.stdout).toMatch(/authorize-security-group-egress .*"IpProtocol":"-1".*0\.0\.0\.0\/0/);
-  expect(writes()).toHaveLength(1);
+  expect([undone.status, writes().length]).toEqual([1, 1]);
+});
+
+test.each([
+  ['cannot be made', (home) => writeFileSync(join(home, '.local'), ''), /cannot be written: not a directory/],
+  [
+    'is cut short',
+    (home) => {
+      const folder = join(home, '.local/state/tfmedic/repairs.items');
+      mkdirSync(folder, { recursive: true });
+      writeFileSync(join(folder, 'a-1.json'), '{"format":1,"key":"a-');
+    },
+    /a-1.json is cut short/,
+  ],
+])('when the journal %s, it names the cause and takes no step', async (_, damage, cause) => {
+  const { tfmedic, writes, home } = await accountOf('rule-added-by-hand');
+  damage(home);
+  expect(await tfmedic(...repair, '--yes')).toMatchObject({ status: 2, stderr: expect.stringMatching(cause) });
+  expect(writes()).toEqual([]);
 });
 
 test('when EC2 refuses the stand-ins, it revokes nothing and exits 2', async () => {

@@ -2,8 +2,9 @@ import { describe, expect, test } from 'vitest';
 import { isStandIn } from '../../src/model/rule.ts';
 import { day, minute } from '../../src/model/time.ts';
 import { alice, controller, declared, rule, stateInfo, terraform } from '../support/story.ts';
+import { admittedOnlyBy } from './packets.ts';
 import { addedByHand, overlap, stuckProtocol } from './scenes.ts';
-import { createWorld, groupInState, keysOf, memoryStore, owner, pass, rules, useStoryClock } from './world.ts';
+import { createWorld, groupInState, keysOf, memoryStore, owner, pass, risking, rules, useStoryClock } from './world.ts';
 
 useStoryClock();
 
@@ -26,7 +27,11 @@ describe.each([addedByHand, overlap, stuckProtocol])('after %o', (scene) => {
 
       expect(apply()).toBe(true);
       if (known.includes('state')) Object.assign(world, { state: [], calls: events });
-      expect(await world.resume()).toMatchObject([{ outcome: 'done' }]);
+      // Only the account then shows the apply, and not that it dropped what the stand-ins still admit.
+      const closesUnproved = known.includes('state') && scene !== addedByHand;
+      expect((await world.resume()).at(-1).outcome).toBe(closesUnproved ? 'proposed' : 'done');
+      if (closesUnproved)
+        expect(await world.resume('bold')).toMatchObject([{ outcome: 'done', risks: risking(/It closes/) }]);
       expect(await world.repair(finding)).toEqual([]);
       expect(world.keys()).toEqual(keysOf(wanted));
     },
@@ -117,17 +122,30 @@ describe('a hand-over is refused', () => {
       reason: /b is unreadable/,
     },
     {
+      when: 'a rule of an unknown maker, on a group that no state holds',
+      by: null,
+      meanwhile: (world) => world.state.splice(0),
+      reason: /may be another stack's/,
+    },
+    {
+      when: 'a request of inline rules',
+      made: { ...port, description: 'hotfix' },
+      meanwhile: (world) => Object.assign(world, { state: [groupInState([port])] }),
+      reason: /rules are inline/,
+    },
+    {
       when: 'a rule made anew',
       meanwhile: (world) => Object.assign(world, { rules: [{ ...world.rules[0], id: 'sgr-99' }] }),
       reason: /made anew/,
     },
-  ])('for $when, with the import', async ({ made, by, meanwhile, reason }) => {
+  ])('for $when', async ({ made, by, meanwhile, reason }) => {
     const world = createWorld();
     const { finding } = await addedByHand(world, made, by);
     meanwhile?.(world);
-    const [outcome] = await world.repair(finding);
+    const [outcome] = await world.repair(finding, 'bold');
     expect(outcome).toMatchObject({ outcome: 'refused', text: expect.stringMatching(reason) });
-    expect(JSON.stringify(outcome.instead)).toContain('import {');
+    // Where another may own the rule, an import would make a second owner.
+    expect(JSON.stringify(outcome.instead ?? []).includes('import {')).toBe(/No other rules|ipv4/.test(outcome.text));
     expect(world.writes).toEqual([]);
   });
 
@@ -140,7 +158,7 @@ describe('a hand-over is refused', () => {
   });
 });
 
-describe('the guard asks for approval', () => {
+describe('a hand-over is a risk', () => {
   test.each([
     ['ingress tcp 443 0.0.0.0/0', 'egress -1 - 0.0.0.0/0', 'proposed'],
     ['egress -1 - ::/0', 'ingress udp 53 ::/0', 'proposed'],
@@ -166,6 +184,12 @@ describe('the guard asks for approval', () => {
     ]);
   });
 
+  test('where nothing shows who made the rule', async () => {
+    const world = createWorld();
+    const { finding } = await addedByHand(world, undefined, null);
+    expect(await world.repair(finding)).toMatchObject([{ outcome: 'proposed', risks: risking(/who made/) }]);
+  });
+
   test('where the next apply would reopen what someone closed', async () => {
     const world = createWorld();
     const all = rules('ingress tcp 22 10.1.0.0/16', 'ingress tcp 22 10.2.0.0/16');
@@ -176,9 +200,9 @@ describe('the guard asks for approval', () => {
     world.authorizes(all);
     const finding = await world.finding('rule-partly-removed');
     expect(await world.repair(finding, 'guard')).toMatchObject([
-      { outcome: 'proposed', text: expect.stringContaining('reopens') },
+      { outcome: 'proposed', risks: risking(/reopens.*10.2.0.0/) },
     ]);
-    await world.repair(finding);
+    await world.repair(finding, 'bold');
     expect(world.authorizes(all)).toBe(true);
   });
 });
@@ -189,9 +213,11 @@ describe('the stand-ins stay', () => {
   test.each([
     ['an unrelated apply', overlap, ({ world }) => world.authorizes(rules('ingress tcp 22 10.7.0.0/16'))],
     [
-      'an apply whose wanted rule was then removed',
+      'an apply in which a second resource takes the awaited rule, and the first then fails',
       overlap,
-      ({ world, apply, wanted }) => apply() && world.revokes([wanted[0]], { by: alice }),
+      ({ world, wanted }) =>
+        world.authorizes(wanted) && Object.assign(world, { state: [groupInState(), owner('b', wanted)] }),
+      'proposed',
     ],
     [
       'a rule of the new protocol that was there before',
@@ -214,11 +240,21 @@ describe('the stand-ins stay', () => {
       stuckProtocol,
       ({ world, apply }) => apply() && world.authorizes(sameProtocol, { error: 'InvalidParameterValue' }),
     ],
-  ])('after %s', async (_, scene, happen) => {
+  ])('after %s', async (_, scene, happen, last = 'waiting') => {
     const story = await handedOver(scene);
     happen(story);
-    expect(await story.world.resume()).toMatchObject([{ outcome: 'waiting' }]);
-    expect(story.world.writes).toHaveLength(2);
+    const admitted = story.world.rules;
+    expect((await story.world.resume()).at(-1).outcome).toBe(last);
+    expect(admittedOnlyBy(admitted, story.world.rules)).toEqual([]);
+  });
+
+  test('where someone has revoked the new rule, until a person accepts that this closes it', async () => {
+    const { world, apply, wanted } = await handedOver(addedByHand);
+    apply();
+    world.revokes(wanted, { by: alice });
+    expect(await world.resume()).toMatchObject([{ outcome: 'proposed', risks: risking(/may still want/) }]);
+    await world.resume('bold');
+    expect(world.rules).toEqual([]);
   });
 
   test('past the deadline where someone has removed one, whose traffic the original would reopen', async () => {
@@ -240,7 +276,7 @@ test.each([
   expect(world.keys()).toEqual(keysOf(rules(edited)));
 });
 
-test('stand-ins beside their originals, with no journal, are removed and the hand-over starts again', async () => {
+test('a hand-over that died after its stand-ins is completed from another machine', async () => {
   const world = createWorld();
   const { finding, apply } = await addedByHand(world);
   world.hooks.afterWrite = () => {
@@ -248,7 +284,8 @@ test('stand-ins beside their originals, with no journal, are removed and the han
   };
   await expect(world.repair(finding)).rejects.toThrow('killed');
   Object.assign(world, { store: memoryStore() }).hooks.afterWrite = () => {};
-  expect(await world.resume()).toMatchObject([{ outcome: 'rolled-back' }]);
+  expect(await world.resume()).toMatchObject([{ outcome: 'waiting' }]);
   expect(await world.repair(finding)).toMatchObject([{ outcome: 'done' }]);
+  expect(world.writes).toMatchObject([{ action: 'authorize' }, { action: 'revoke' }]);
   expect(apply()).toBe(true);
 });

@@ -48,14 +48,17 @@ function packetsAround(rules) {
   );
 }
 
-/** The packets that `rules` admit and `others` do not. */
-export function admittedOnlyBy(rules, others) {
-  const admitter = (some) => {
-    const ranges = some.map(({ peer }) => rangeOf(peer));
-    return (packet) => some.some((rule, index) => admits(rule, ranges[index], packet));
-  };
-  const [first, second] = [admitter(rules), admitter(others)];
-  return packetsAround([...rules, ...others]).filter((packet) => first(packet) && !second(packet));
+function admitter(rules) {
+  const ranges = rules.map(({ peer }) => rangeOf(peer));
+  return (packet) => rules.some((rule, index) => admits(rule, ranges[index], packet));
+}
+
+/** The packets that `rules` admit, and each list in `alsoBy` too, and that `others` do not. */
+export function admittedOnlyBy(rules, others, ...alsoBy) {
+  const [admitting, other] = [[rules, ...alsoBy].map(admitter), admitter(others)];
+  return packetsAround([...rules, ...others, ...alsoBy.flat()]).filter(
+    (packet) => admitting.every((admits) => admits(packet)) && !other(packet),
+  );
 }
 
 // Small spaces, so that rules often nest in each other and equal each other's halves.

@@ -2,10 +2,8 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { isStandIn } from '../../src/model/rule.ts';
 import { day, minute } from '../../src/model/time.ts';
-import { lease } from '../../src/repair/journal.ts';
 import { repairFinding } from '../../src/repair/repair-finding.ts';
-import { resumeRepairs } from '../../src/repair/resume.ts';
-import { undo } from '../../src/repair/undo.ts';
+import { resumeRepairs, undo } from '../../src/repair/resume.ts';
 import { rule } from '../support/story.ts';
 import { admittedOnlyBy, randomGroup } from './packets.ts';
 import { addedByHand, cutOff, leftover, overlap, stuckProtocol } from './scenes.ts';
@@ -62,7 +60,7 @@ test('a restore admits no packet that was not admitted before the apply, and the
     const { finding, apply } = await cutOff(world, old, wanted);
     const stillWanted = wanted.slice(0, -1);
     atEveryStep(world, { admitsAll: others, admitsOnly: [...others, ...(automatic ? stillWanted : old)] });
-    const [{ outcome, text }] = await world.repair(finding, automatic ? 'guard' : 'person');
+    const [{ outcome, text }] = await world.repair(finding, automatic ? 'guard' : 'bold');
     if (!text.includes('Only the rule itself')) expect(admittedOnlyBy(stillWanted, world.rules)).toEqual([]);
     expect(apply()).toBe(true);
     atEveryStep(world, { admitsAll: [...others, ...wanted], admitsOnly: [...others, ...old, ...wanted] });
@@ -80,9 +78,17 @@ test('closing a leftover, and undoing that, admits nothing new and cuts nothing 
     world.state.push(owner('new', replacements));
     const before = world.rules;
     atEveryStep(world, { admitsAll: [...others, ...replacements], admitsOnly: before });
-    await world.repair(findingWith('revoke-wrong-protocol', { kind: 'close-leftover', leftovers: old, replacements }));
+    await world.repair(
+      findingWith('revoke-wrong-protocol', {
+        kind: 'close-leftover',
+        call: world.calls[1].id,
+        leftovers: old,
+        replacements,
+      }),
+      'bold',
+    );
     expect(world.keys()).toEqual(keysOf([...others, ...replacements]));
-    await world.undo();
+    await world.undo('bold');
     expect(world.keys()).toEqual(keysOf(before));
     return true;
   }));
@@ -109,10 +115,9 @@ async function forEveryDeath(play) {
         () => false,
         (error) => error.message === 'killed' || Promise.reject(error),
       );
-      pass(lease);
     });
   }
-  expect(chances).toBeGreaterThan(12);
+  expect(chances).toBeGreaterThan(6);
 }
 
 describe.each([addedByHand, overlap, stuckProtocol, cutOff, leftover])('the repair of %o', (scene) => {
@@ -164,21 +169,20 @@ describe.each([addedByHand, overlap, stuckProtocol, cutOff, leftover])('the repa
       const { world, finding, before, expectEnd } = await broken();
       await world.repair(finding, 'guard');
       const [repair] = await world.journal();
-      await die(world, (context) => undo(repair, context), 'person');
-      await world.undo();
+      await die(world, (context) => undo(repair, context), 'bold');
+      await world.undo('bold');
       await expectEnd('undone', before);
     }));
 
   test('is made once when several runs go at once, in any order', () =>
     fc.assert(
-      fc.asyncProperty(fc.scheduler(), fc.boolean(), async (scheduler, locksLapse) => {
+      fc.asyncProperty(fc.scheduler(), async (scheduler) => {
         const { world, finding, applies, expectEnd, wanted } = await broken();
         const context = world.context('guard');
         const stall =
           (act) =>
           async (...args) => {
             await scheduler.schedule(Promise.resolve());
-            if (locksLapse) pass(lease);
             return act(...args);
           };
         const store = { ...context.store, put: stall(context.store.put) };
@@ -188,8 +192,7 @@ describe.each([addedByHand, overlap, stuckProtocol, cutOff, leftover])('the repa
           repairFinding(finding, racing),
           resumeRepairs(finding.resource, racing),
         ];
-        const results = await scheduler.waitFor(Promise.allSettled(runs));
-        for (const { reason } of results.filter(({ reason }) => reason)) expect(reason.message).toContain('taken over');
+        await scheduler.waitFor(Promise.all(runs));
         await world.repair(finding, 'guard');
         await world.resume('guard');
         expect(world.writes).toHaveLength(scene === cutOff || scene === leftover ? 1 : 2);

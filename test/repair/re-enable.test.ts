@@ -6,11 +6,12 @@ import { createWorld, findingWith, pass, useStoryClock } from './world.ts';
 useStoryClock();
 
 const on = { resource: 'rtb-1', gateway: 'vgw-1' };
-const finding = findingWith(
-  'propagation-two-owners',
-  { kind: 're-enable', gateway: 'vgw-1' },
-  { resource: { id: 'rtb-1', kind: 'table' } },
-);
+const findingIn = ({ calls }) =>
+  findingWith(
+    'propagation-two-owners',
+    { kind: 're-enable', call: calls.at(-1).id, gateway: 'vgw-1' },
+    { resource: { id: 'rtb-1', kind: 'table' } },
+  );
 const table = declared('table', 'aws_route_table.private', {
   ...on,
   propagatingGateways: [],
@@ -36,14 +37,18 @@ test.each([
   ['that state may be the one that disabled it', 'proposed', [propagation('vpn')], 'network'],
 ])('when %s, re-enabling is %s', async (_, outcome, state, enabler) => {
   const world = disabled(state, enabler);
-  expect(await world.repair(finding, 'guard')).toMatchObject([{ outcome }]);
+  expect(await world.repair(findingIn(world), 'guard')).toMatchObject([{ outcome }]);
   expect(world.gateways).toEqual(outcome === 'done' ? ['vgw-1'] : []);
 });
 
-test('undo disables it again', async () => {
+test('undo disables it again only where no state declares it, and the risk is accepted', async () => {
   const world = disabled([table, propagation('vpn')]);
-  await world.repair(finding);
-  expect(await world.undo()).toMatchObject([{ outcome: 'undone' }]);
+  await world.repair(findingIn(world));
+  expect(await world.undo('bold')).toMatchObject([{ outcome: 'refused' }]);
+  world.state = [];
+  expect(await world.undo()).toMatchObject([{ outcome: 'proposed' }]);
+  expect(world.gateways).toEqual(['vgw-1']);
+  expect(await world.undo('bold')).toMatchObject([{ outcome: 'undone' }]);
   expect(world.gateways).toEqual([]);
 });
 
@@ -51,7 +56,7 @@ test('the guard stops, and says so, when it keeps making the same repair', async
   const world = disabled([table, propagation('vpn')]);
   const outcomes = [];
   for (let round = 0; round < 4; round++) {
-    outcomes.push(...(await world.repair(finding, 'guard')));
+    outcomes.push(...(await world.repair(findingIn(world), 'guard')));
     pass(hour);
     world.gateways = [];
     world.records('disable-propagation', { ...on, by: terraform('network') });

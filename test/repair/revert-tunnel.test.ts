@@ -8,11 +8,8 @@ useStoryClock();
 
 const resource = { id: 'vpn-1', kind: 'vpn' };
 const addresses = ['203.0.113.1', '203.0.113.2'];
-const finding = findingWith(
-  'vpn-both-tunnels-down',
-  { kind: 'revert-tunnel', outsideAddresses: addresses },
-  { resource },
-);
+const findingIn = ({ calls }, outsideAddresses = addresses) =>
+  findingWith('vpn-both-tunnels-down', { kind: 'revert-tunnel', call: calls[0].id, outsideAddresses }, { resource });
 
 async function look(world) {
   for (const duty of await roundOf(world.context('guard'), async () => [])) await duty();
@@ -46,7 +43,7 @@ async function changed(
 
 test('the guard never reverts a tunnel by itself', async () => {
   const world = await changed([false, false]);
-  expect(await world.repair(finding, 'guard')).toMatchObject([
+  expect(await world.repair(findingIn(world), 'guard')).toMatchObject([
     { outcome: 'proposed', text: expect.stringContaining('ike_versions = ikev2 on 203.0.113.1') },
   ]);
   expect(world.writes).toEqual([]);
@@ -54,7 +51,7 @@ test('the guard never reverts a tunnel by itself', async () => {
 
 test('the tunnel that is down goes first, and the other waits until it is up', async () => {
   const world = await changed([true, false]);
-  expect(await world.repair(finding)).toMatchObject([
+  expect(await world.repair(findingIn(world), 'bold')).toMatchObject([
     { outcome: 'paused', text: expect.stringContaining('modifying') },
   ]);
   expect(world.writes).toMatchObject([
@@ -70,7 +67,7 @@ test('the tunnel that is down goes first, and the other waits until it is up', a
   expect(world.vpn.tunnels.map(({ options }) => options.ike_versions)).toEqual(['ikev2', 'ikev2']);
 
   settle(world, true, true);
-  await world.undo();
+  await world.undo('bold');
   settle(world, true, true);
   expect(await world.resume('person', resource)).toMatchObject([{ outcome: 'undone' }]);
   expect(world.vpn.tunnels.map(({ options }) => options.ike_versions)).toEqual(['ikev1', 'ikev1']);
@@ -78,7 +75,7 @@ test('the tunnel that is down goes first, and the other waits until it is up', a
 
 test('with both tunnels down, a person waits out the first change and makes the second', async () => {
   const world = await changed([false, false]);
-  const [paused] = await world.repair(finding);
+  const [paused] = await world.repair(findingIn(world), 'bold');
   const wait = async () => settle(world, false, false);
   expect(await seeThrough(paused, { ...world.context('person'), wait })).toMatchObject([{ outcome: 'done' }]);
   expect(world.writes).toHaveLength(2);
@@ -86,7 +83,7 @@ test('with both tunnels down, a person waits out the first change and makes the 
 
 test('a revert that cannot go on for a day stops where it is', async () => {
   const world = await changed([true, false]);
-  await world.repair(finding);
+  await world.repair(findingIn(world), 'bold');
   settle(world, true, false);
   pass(day + minute);
   expect(await world.resume('guard', resource)).toMatchObject([{ outcome: 'stopped' }]);
@@ -99,8 +96,7 @@ test.each([
   ['only a key changed', { options: {}, setsKey: true }, /keeps no keys/],
 ])('a revert is refused when %s', async (_, story, reason) => {
   const world = await changed([true, false], story);
-  const remedies = [{ kind: 'revert-tunnel', outsideAddresses: [addresses[0]] }];
-  expect(await world.repair({ ...finding, remedies })).toMatchObject([
+  expect(await world.repair(findingIn(world, [addresses[0]]))).toMatchObject([
     { outcome: 'refused', text: expect.stringMatching(reason) },
   ]);
 });

@@ -7,8 +7,9 @@ import { repairFinding } from '../../src/repair/repair-finding.ts';
 import { resumeRepairs } from '../../src/repair/resume.ts';
 import { updateFinding } from '../../src/store/findings.ts';
 import { alice, rule } from '../support/story.ts';
-import { addedByHand, leftover, overlap } from './scenes.ts';
-import { createWorld, keysOf, memoryStore, pass, rules, useStoryClock } from './world.ts';
+import { admittedOnlyBy } from './packets.ts';
+import { addedByHand, cutOff, leftover, overlap } from './scenes.ts';
+import { createWorld, memoryStore, owner, pass, risking, useStoryClock } from './world.ts';
 
 useStoryClock();
 
@@ -17,6 +18,21 @@ const lock = (world, name = 'main.tfstate') =>
   void Object.assign(world.states, { locked: [{ name, who: 'ci@runner' }] });
 const round = async (world) =>
   (await Promise.all((await roundOf(world.context('guard'), noHistory)).map((duty) => duty()))).flat();
+
+async function noticesOf(outcomes) {
+  const send = vi.fn();
+  await announce(outcomes, [{ name: 'sns', accepts: () => true, send }], memoryStore());
+  return send.mock.calls.flat();
+}
+
+test('an alert lists the risks, and its approval carries the flag that they need', async () => {
+  const world = createWorld({ mode: 'approve' });
+  const { finding } = await cutOff(world);
+  expect(await noticesOf(await world.repair(finding, 'guard'))).toMatchObject([
+    { risks: [], text: expect.stringMatching(/--yes$/) },
+    { risks: risking(/reopens/), text: expect.stringMatching(/--yes --accept-risk$/) },
+  ]);
+});
 
 describe('nothing is written', () => {
   const suppress = [{ cause: 'rule-exists-outside-state', until: '2099-01-01' }];
@@ -52,8 +68,8 @@ test('a guard that may not write asks a person to finish', async () => {
   await world.repair(finding);
   apply();
   pass(minute);
-  expect(await world.resume('guard')).toMatchObject([
-    { outcome: 'proposed', text: expect.stringContaining(`tfmedic repair --finding ${finding.id} --yes`) },
+  expect(await noticesOf(await world.resume('guard'))).toMatchObject([
+    { outcome: 'proposed', text: expect.stringMatching(`tfmedic repair --finding ${finding.id} --yes$`) },
   ]);
   expect(world.writes).toHaveLength(2);
 });
@@ -65,8 +81,8 @@ test('each step is in the journal before it is sent', async () => {
   world.hooks.beforeWrite = () => void journalled.push(world.journal());
   await world.repair(finding);
   expect((await Promise.all(journalled)).flat()).toMatchObject([
-    { sent: 1, confirmed: 0 },
-    { sent: 2, confirmed: 1 },
+    { sent: 1, steps: [{ action: 'authorize' }] },
+    { sent: 2, steps: [{ action: 'authorize' }, { action: 'revoke' }] },
   ]);
 });
 
@@ -94,32 +110,43 @@ describe('while an apply holds the lock', () => {
   });
 });
 
-describe('a repair takes back what it did', () => {
+describe('between the stand-ins and the revoke', () => {
   test.each([
-    ['someone adds a rule', (world) => world.has(rule('ingress tcp 1 10.9.0.0/16'))],
-    ['someone closes the original', (world) => world.revokes([world.rules[0]], { by: alice })],
+    ['someone adds a rule', (world) => world.has(rule('ingress tcp 1 10.9.0.0/16')), ['done'], 2],
+    ['someone closes the original', (world) => world.revokes([world.rules[0]], { by: alice }), ['done', 'proposed'], 1],
     [
       'the original is imported',
-      (world) => world.state.push({ ...world.state[0], kind: 'rules', rules: [world.rules[0]] }),
+      (world) => world.state.push(owner('it', [world.rules[0]])),
+      ['stopped', 'proposed'],
+      1,
     ],
     [
-      'EC2 refuses the next step',
-      (world) =>
-        Object.assign(world.hooks, {
-          beforeWrite: ({ rules }) => (rules.every(isStandIn) ? undefined : 'Access denied'),
-        }),
+      'EC2 begins to refuse',
+      (world) => Object.assign(world.hooks, { beforeWrite: () => 'Access denied' }),
+      ['stopped'],
+      1,
     ],
-  ])('when %s', async (_, happen) => {
+  ])('when %s, the stand-ins stay', async (_, happen, outcomes, writes) => {
     const world = createWorld();
     const { finding } = await addedByHand(world);
-    let left = [];
     world.hooks.afterWrite = () => {
       world.hooks.afterWrite = () => {};
       happen(world);
-      left = world.rules.filter((rule) => !isStandIn(rule));
     };
-    expect(await world.repair(finding)).toMatchObject([{ outcome: 'rolled-back', failed: true }]);
-    expect(world.rules).toEqual(left);
+    expect((await world.repair(finding)).map(({ outcome }) => outcome)).toEqual(outcomes);
+    expect([world.writes.length, world.rules.filter(isStandIn).length]).toEqual([writes, 2]);
+  });
+
+  test('an undo makes the original anew, so that a run that stalled there revokes nothing', async () => {
+    const world = createWorld();
+    const { finding, wanted } = await addedByHand(world);
+    const context = world.context('person');
+    async function write(resource, step) {
+      if (step.action === 'revoke') expect(await world.undo()).toMatchObject([{ outcome: 'undone' }]);
+      return context.write(resource, step);
+    }
+    await repairFinding(finding, { ...context, write });
+    expect(admittedOnlyBy(wanted, world.rules)).toEqual([]);
   });
 });
 
@@ -180,14 +207,28 @@ describe('undo', () => {
     expect(await world.repair(finding)).toMatchObject([{ outcome: 'done', repair: expect.stringMatching(/-2$/) }]);
   });
 
-  test('leaves alone the rules that Terraform has made since', async () => {
+  test.each([
+    ['the hand-over is finished', (world) => world.resume()],
+    ['only the account shows it', (world) => Object.assign(world, { state: [], calls: [] })],
+  ])('is refused once Terraform has applied, when %s', async (_, then) => {
     const world = createWorld();
-    const { finding, apply, wanted } = await overlap(world);
+    const { finding, apply } = await overlap(world);
     await world.repair(finding);
     apply();
-    await world.resume();
-    await world.undo();
-    expect(world.keys()).toEqual(keysOf([...wanted, ...rules('ingress tcp 443 10.2.0.0/16')]));
+    await then(world);
+    const { length } = world.writes;
+    expect(await world.undo('bold')).toMatchObject([
+      { outcome: 'refused', text: expect.stringMatching(/has applied/) },
+    ]);
+    expect(world.writes).toHaveLength(length);
+  });
+
+  test('cuts restored traffic again only where that risk is accepted', async () => {
+    const world = createWorld();
+    await world.repair((await cutOff(world)).finding);
+    expect(await world.undo()).toMatchObject([{ outcome: 'proposed', risks: risking(/cuts.*10.1.0.0/) }]);
+    await world.undo('bold');
+    expect(world.rules).toEqual([]);
   });
 
   test('reopens a leftover once, and the guard does not close it again', async () => {
@@ -195,8 +236,9 @@ describe('undo', () => {
     const { finding } = await leftover(world);
     const before = world.keys();
     await world.repair(finding, 'guard');
-    await world.undo();
-    await world.undo();
+    expect(await world.undo()).toMatchObject([{ outcome: 'proposed', risks: risking(/reopens/) }]);
+    await world.undo('bold');
+    await world.undo('bold');
     expect(await world.repair(finding, 'guard')).toEqual([]);
     expect([world.keys(), world.writes.length]).toEqual([before, 2]);
   });

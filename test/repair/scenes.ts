@@ -64,6 +64,7 @@ export async function cutOff(
 ) {
   world.authorizes(old);
   pass(day);
+  world.refresh();
   world.revokes(old);
   world.authorizes(wanted, { error });
   return { finding: await world.finding('revoked-not-restored'), apply: () => world.authorizes(wanted), wanted };

@@ -1,11 +1,10 @@
-import { afterEach, beforeEach, vi } from 'vitest';
+import { afterEach, beforeEach, expect, vi } from 'vitest';
 import { defaults } from '../../src/config/defaults.ts';
 import { diagnose } from '../../src/guard/diagnose.ts';
 import { includesRule, rulesWithout } from '../../src/model/rule.ts';
 import { listRepairs } from '../../src/repair/journal.ts';
 import { repairFinding } from '../../src/repair/repair-finding.ts';
-import { resumeRepairs } from '../../src/repair/resume.ts';
-import { undo } from '../../src/repair/undo.ts';
+import { resumeRepairs, undo } from '../../src/repair/resume.ts';
 import { authorize, call, declared, groupId, revoke, rule, start, statesOf, terraform } from '../support/story.ts';
 
 export const rules = (...spelt) => spelt.map((text) => rule(text));
@@ -19,6 +18,8 @@ export function useStoryClock() {
   beforeEach(() => void vi.useFakeTimers({ toFake: ['Date'], now: start }));
   afterEach(() => void vi.useRealTimers());
 }
+
+export const risking = (pattern) => expect.arrayContaining([expect.stringMatching(pattern)]);
 
 export const pass = (milliseconds) => vi.setSystemTime(Date.now() + milliseconds);
 
@@ -88,6 +89,8 @@ export function createWorld({ mode = 'auto', tags = optedIn, ...config } = {}) {
     tags,
     calls: [],
     recordsRepairs: true,
+    /** The time before each call. */
+    pace: 1000,
     state: [groupInState()],
     /** Other fields of `States`, such as `locked`. */
     states: {},
@@ -101,7 +104,7 @@ export function createWorld({ mode = 'auto', tags = optedIn, ...config } = {}) {
     /** A rule from before the trail began. */
     has: (...some) => some.flatMap((rule) => add([rule], rule.tags)),
     authorizes(wanted, { by = terraform(), error } = {}) {
-      pass(1000);
+      pass(world.pace);
       const made = error ? undefined : add(wanted, wanted[0].tags);
       world.calls.push(
         authorize(made ?? wanted, { at: at(), by, error: made ? undefined : (error ?? 'InvalidPermission.Duplicate') }),
@@ -109,19 +112,25 @@ export function createWorld({ mode = 'auto', tags = optedIn, ...config } = {}) {
       return made !== undefined;
     },
     revokes(named, { by = terraform() } = {}) {
-      pass(1000);
+      pass(world.pace);
       const found = rulesWithout(named, world.rules).length === 0;
       if (found) world.rules = rulesWithout(world.rules, named);
       world.calls.push(revoke(named, { at: at(), by, error: found ? undefined : 'InvalidPermission.NotFound' }));
     },
     records(action, more) {
-      pass(1000);
+      pass(world.pace);
       world.calls.push(call(action, { at: at(), ...more }));
+    },
+    /** As each apply begins: the group's resource takes in what is live. */
+    refresh() {
+      world.state = [groupInState(world.rules), ...world.state.filter(({ kind }) => kind !== 'group')];
     },
     keys: () => world.rules.map(({ key }) => key.replace(`${groupId} `, '')).sort(),
 
+    /** A `bold` person accepts risks. */
     context: (actor) => ({
-      actor,
+      actor: actor === 'bold' ? 'person' : actor,
+      acceptsRisk: actor === 'bold',
       config: world.config,
       region: 'us-east-1',
       store: world.store,

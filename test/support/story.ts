@@ -97,8 +97,9 @@ export async function verdictOf({ calls, changes, plan, live, state, states = st
     const account = live && { settled: true, read: async () => live };
     return check(whole, { account, states: async () => states, ruleQuota });
   }
-  const evidence = assemble({ calls, live, states, ruleQuota, everything: !calls });
-  return judge(evidence, calls ? 'calls' : 'audit', now === undefined ? Number.POSITIVE_INFINITY : start + now * 1000);
+  const readAt = now === undefined ? undefined : start + now * 1000;
+  const evidence = assemble({ calls, live, readAt, states, ruleQuota, everything: !calls });
+  return judge(evidence, calls ? 'calls' : 'audit', readAt ?? Number.POSITIVE_INFINITY);
 }
 
 /** The causes that a story raises above `info`, sorted. */

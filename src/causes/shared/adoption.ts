@@ -1,9 +1,9 @@
 import type { Group } from '../../evidence/evidence.ts';
+import { groupResources } from '../../evidence/ownership.ts';
 import { effectOf, lastCallOn } from '../../evidence/rule-history.ts';
 import { byTerraform, callsOf, type RuleCall, succeeded } from '../../model/call.ts';
 import { allProtocols, type Rule } from '../../model/rule.ts';
 import { second } from '../../model/time.ts';
-import { groupResources } from './ownership.ts';
 
 export const defaultGroupType = 'aws_default_security_group';
 

@@ -1,6 +1,7 @@
 import { uniq } from 'es-toolkit';
 import { breath } from '../../evidence/applies.ts';
-import type { Evidence } from '../../evidence/evidence.ts';
+import type { Evidence, Group } from '../../evidence/evidence.ts';
+import { isListedByGroup, ownersOf } from '../../evidence/ownership.ts';
 import { remembered } from '../../evidence/remembered.ts';
 import { currentRules, effectOf, follows, lastCallOn } from '../../evidence/rule-history.ts';
 import { callsOf, type RuleCall, succeeded } from '../../model/call.ts';
@@ -8,7 +9,6 @@ import type { DeclaredRules } from '../../model/declaration.ts';
 import type { Fact } from '../../model/finding.ts';
 import { describeRules, type Rule, sharedRules } from '../../model/rule.ts';
 import type { Problem } from './cause.ts';
-import { ownersOf } from './ownership.ts';
 import { type Refusal, refusals } from './requests.ts';
 
 /** A call that failed with InvalidPermission.Duplicate, and what it ran into. */
@@ -46,8 +46,14 @@ function isMadeAnew({ group, call }: Refusal, live: Rule): boolean {
   return !call.planned && Boolean(met?.id && live.id && met.id !== live.id) && ownersOf(group, [live]).length > 0;
 }
 
-/** Two applies may follow each other within seconds, so only an unbroken run of calls proves that there was one. */
+/** A group's resource learns of a standalone rule only from a refresh, so another apply has begun since it was made. */
+function wasRefreshedSince(group: Group, maker: RuleCall): boolean {
+  return !maker.planned && ownersOf(group, maker.rules).length > 0 && isListedByGroup(group, maker.rules);
+}
+
+/** Two applies may follow each other within seconds, so only an unbroken run of calls suggests that there was one. */
 function leadsStraightTo({ group, call }: Refusal, maker: RuleCall): boolean {
+  if (wasRefreshedSince(group, maker)) return false;
   const between = group.applyOf(call).filter(({ time }) => time >= maker.time && time <= call.time);
   return (
     between.includes(maker) && between.every(({ time }, index) => time - (between[index - 1]?.time ?? time) <= breath)

@@ -1,6 +1,7 @@
 import { uniqBy } from 'es-toolkit';
 import type { Evidence, Group } from '../../evidence/evidence.ts';
 import { isDefaultEgress } from '../../evidence/normal-errors.ts';
+import { ownershipOf, ownersOf, predates } from '../../evidence/ownership.ts';
 import {
   currentRules,
   follows,
@@ -16,7 +17,6 @@ import type { DeclaredRules } from '../../model/declaration.ts';
 import { changesOf } from '../../model/plan.ts';
 import { describeTraffic, hasPorts, isStandIn, legacyRuleType, type Rule, sharedRules } from '../../model/rule.ts';
 import { providerBefore, versionBefore } from '../../model/toolchain.ts';
-import { ownershipOf, ownersOf, predates } from './ownership.ts';
 
 /** A revoke that was sent under the new protocol, and the old rules that it left live. */
 export interface Leftover {

@@ -21,10 +21,13 @@ export function modifiesOf({ calls }: Vpn): ModifyTunnelCall[] {
 }
 
 /** The guard stores options and no keys, so only a change of options can be reverted. */
-export function revertOf(calls: Call[]): Remedy | undefined {
+export function revertOf(vpn: Vpn, calls: Call[]): Remedy | undefined {
   const revertible = callsOf(calls, 'modify-tunnel').filter(({ options }) => Object.keys(options).length > 0);
   const outsideAddresses = [...new Set(revertible.flatMap(({ outsideAddress }) => outsideAddress ?? []))];
-  return outsideAddresses.length > 0 ? { kind: 'revert-tunnel', outsideAddresses } : undefined;
+  const last = modifiesOf(vpn).findLast(({ caller }) => caller.kind !== 'guard');
+  // The first of the last run, since the guard may have looked between its two tunnels.
+  const first = last && callsOf(vpn.applyOf(last), 'modify-tunnel').find(succeeded);
+  return first && outsideAddresses.length > 0 ? { kind: 'revert-tunnel', call: first.id, outsideAddresses } : undefined;
 }
 
 /** One option that Terraform keeps sending to one tunnel. */

@@ -1,11 +1,21 @@
 import { Command } from '@commander-js/extra-typings';
-import { configOption, examples, profileOption, regionOption, rolesOption, stateOption } from '../options.ts';
+import {
+  acceptRiskOption,
+  configOption,
+  examples,
+  profileOption,
+  regionOption,
+  rolesOption,
+  stateOption,
+  yesOption,
+} from '../options.ts';
 
 export const repairCommand = new Command('repair')
   .description('Print the EC2 calls that would repair what CloudTrail shows, and make them with --yes')
   .argument('[events...]', 'CloudTrail records: files, folders, - or s3://BUCKET/PREFIX')
   .option('--finding <id>', 'a finding that the deployed guard has stored; with events, only this one of theirs')
-  .option('--yes', 'make the calls')
+  .addOption(yesOption)
+  .addOption(acceptRiskOption)
   .addOption(stateOption)
   .addOption(configOption)
   .addOption(profileOption)

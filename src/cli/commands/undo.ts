@@ -1,14 +1,24 @@
 import { Command } from '@commander-js/extra-typings';
-import { configOption, examples, profileOption, regionOption, rolesOption, stateOption } from '../options.ts';
+import {
+  acceptRiskOption,
+  configOption,
+  examples,
+  profileOption,
+  regionOption,
+  rolesOption,
+  stateOption,
+  yesOption,
+} from '../options.ts';
 
 export const undoCommand = new Command('undo')
-  .description('Reverse a repair, descriptions and tags included')
+  .description('Print the EC2 calls that would reverse a repair, and make them with --yes')
   .argument('<repair>', "the repair's id, from its notice or from the output of tfmedic repair")
-  .option('--dry-run', 'only print the calls')
+  .addOption(yesOption)
+  .addOption(acceptRiskOption)
   .addOption(stateOption)
   .addOption(configOption)
   .addOption(profileOption)
   .addOption(regionOption)
   .addOption(rolesOption)
-  .addHelpText('after', examples('tfmedic undo 3f2a9c1b-1 --dry-run', 'tfmedic undo 3f2a9c1b-1'))
+  .addHelpText('after', examples('tfmedic undo 3f2a9c1b-1', 'tfmedic undo 3f2a9c1b-1 --yes'))
   .action(async (repair, options) => (await import('../undo.ts')).runUndo(repair, options));

@@ -33,10 +33,10 @@ slowStory('an allow-all leftover is closed only by approval', async ({ lab }) =>
   watchTraffic(lab, id, [https]);
   await stack.apply(group(lab, repairable) + rule('out', https));
 
-  const [finding] = await guard.alerts('revoke-wrong-protocol');
+  await guard.alerts('revoke-wrong-protocol');
   guard.repaired('proposed');
   expect(lab.rulesOf(id)).toEqual([all, https]);
-  await guard.approve(finding);
+  await guard.approve();
 
   await expectConverged(lab, stack, https);
   await guard.expectAllResolved();
@@ -75,10 +75,10 @@ story('a rule that IAM kept Terraform from adding again is restored only by appr
   lab.hooks.denies = ({ accessKey, action }) => accessKey === 'ci-main' && action.startsWith('Authorize');
   await expectFailure(stack, group(lab, repairable) + rule('https', offices(2)), /UnauthorizedOperation/);
 
-  const [finding] = await guard.alerts('revoked-not-restored', 'unexplained-failure');
+  await guard.alerts('revoked-not-restored', 'unexplained-failure');
   guard.repaired('proposed');
   expect(lab.rulesOf(id)).toEqual([]);
-  await guard.approve(finding);
+  await guard.approve();
   watchTraffic(lab, id, [offices(1)], [offices(2)]);
   lab.hooks.denies = () => false;
   await stack.apply();

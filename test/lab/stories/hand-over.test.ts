@@ -90,10 +90,10 @@ for (const [test, cause, toolchain] of [
     const { stack, id, rules } = await getStuck(lab, toolchain, stuckOn[cause]);
     const stuck = lab.rulesOf(id);
 
-    const [finding] = await guard.alerts(cause);
+    await guard.alerts(cause);
     guard.repaired('proposed');
     expect(lab.rulesOf(id)).toEqual(stuck);
-    await guard.approve(finding);
+    await guard.approve();
     await stack.apply();
     await guard.expectAllResolved();
 
@@ -113,7 +113,7 @@ story.for([
   expect((await repair()).stdout).toContain('aws ec2 authorize-security-group');
   expect(lab.rulesOf(id)).toEqual(stuck);
 
-  succeeded(await repair('--yes'));
+  succeeded(await repair('--yes', ...(cause === 'rule-partly-removed' ? ['--accept-risk'] : [])));
   await checked(lab, stack, stack.config);
   await stack.apply();
   succeeded(await repair('--yes'));
@@ -148,7 +148,7 @@ story('`tfmedic undo` puts a handed-over rule back with its description and tags
   await expectFailure(stack, group(lab, repairable) + rule('https', hotfix), duplicate);
   await guard.alerts('rule-exists-outside-state');
 
-  succeeded(await lab.tfmedic('undo', guard.repaired('done').id));
+  succeeded(await lab.tfmedic('undo', guard.repaired('done').id, '--yes'));
   await lab.wait('10m');
 
   guard.repaired('undone');

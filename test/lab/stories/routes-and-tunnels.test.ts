@@ -128,11 +128,11 @@ story('a change that took both tunnels down is reverted by approval, one tunnel 
   await stack.apply(vpn(speaking('ikev1')));
   expect(lab.tunnelsOf(id)).toEqual(['DOWN', 'DOWN']);
 
-  const [finding] = await guard.alerts('vpn-both-tunnels-down');
+  await guard.alerts('vpn-both-tunnels-down');
   guard.repaired('proposed');
   const afterEachWrite = [];
   lab.hooks.afterWrite = () => afterEachWrite.push(lab.tunnelsOf(id).sort());
-  await guard.approve(finding);
+  await guard.approve();
   await guard.expectAllResolved();
 
   expect(afterEachWrite).toEqual([

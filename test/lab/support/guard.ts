@@ -97,8 +97,12 @@ export async function deployGuard(lab: Lab, settings: object) {
       return told.at(-1);
     },
 
-    approve: async ({ id }) =>
-      succeeded(await lab.tfmedic('repair', '--finding', id, '--config', env[environment.configFile], '--yes')),
+    /** Runs the command that the last proposal gave. */
+    async approve() {
+      const { text } = cloud.published.findLast(({ repair }) => repair?.outcome === 'proposed').repair;
+      const [, command] = /To approve: tfmedic (.*)/.exec(text);
+      succeeded(await lab.tfmedic(...command.split(' '), '--config', env[environment.configFile]));
+    },
 
     /** Lets time pass, and expects no further alert, and word that each earlier one is resolved. */
     async expectAllResolved(): Promise<void> {

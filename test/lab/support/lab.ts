@@ -115,8 +115,14 @@ export async function startLab() {
     },
 
     /** Runs the built command against the lab, as an engineer. */
-    tfmedic: (...args: string[]) =>
-      run([process.execPath, join(root, 'dist/cli/tfmedic.js'), ...args], { cwd: folder, env: envOf('admin.oncall') }),
+    tfmedic: (...args: string[]) => lab.tfmedicOn('.', ...args),
+
+    /** The same on a machine with a home, and so a journal, of its own. */
+    tfmedicOn: (machine: string, ...args: string[]) =>
+      run([process.execPath, join(root, 'dist/cli/tfmedic.js'), ...args], {
+        cwd: folder,
+        env: { ...envOf('admin.oncall'), HOME: join(folder, machine) },
+      }),
 
     /** Writes the trail as a CloudTrail log file, and returns its path. */
     async saveEvents(file = join(folder, 'events.json')): Promise<string> {

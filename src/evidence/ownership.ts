@@ -1,9 +1,9 @@
-import type { Evidence, Group } from '../../evidence/evidence.ts';
-import { remembered } from '../../evidence/remembered.ts';
-import { type DeclaredGroup, type DeclaredRules, declarationsOf, type Owner } from '../../model/declaration.ts';
-import type { Fact } from '../../model/finding.ts';
-import { indexBy } from '../../model/index-by.ts';
-import { describeRules, isStandIn, type Rule } from '../../model/rule.ts';
+import { type DeclaredGroup, type DeclaredRules, declarationsOf, type Owner } from '../model/declaration.ts';
+import type { Fact } from '../model/finding.ts';
+import { indexBy } from '../model/index-by.ts';
+import { describeRules, isStandIn, type Rule, sharedRules } from '../model/rule.ts';
+import type { Evidence, Group } from './evidence.ts';
+import { remembered } from './remembered.ts';
 
 interface Ownership {
   /** The rule resources on the group, in every state. */
@@ -45,6 +45,11 @@ export function ownersOf(group: Group, rules: Rule[]): DeclaredRules[] {
 
 export function groupResources(group: Group): DeclaredGroup[] {
   return declarationsOf(group.declared, 'group');
+}
+
+/** The group's own resource lists what its last refresh saw or, after a failed update, the inline rules that it wanted. */
+export function isListedByGroup(group: Group, rules: Rule[]): boolean {
+  return groupResources(group).some((resource) => sharedRules(resource.rules, rules).length > 0);
 }
 
 /** Whether a state that was read knows this group, so that a rule's absence from the states means something. */

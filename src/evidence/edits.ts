@@ -1,0 +1,55 @@
+import { byTerraform, type Call, callsOf, type RuleCall, succeeded } from '../model/call.ts';
+import { describeTraffic, type Rule, rulesWithout, sharedRules } from '../model/rule.ts';
+import type { Group } from './evidence.ts';
+import { isNormalError } from './normal-errors.ts';
+import { groupResources, ownershipOf } from './ownership.ts';
+import { changesTo, currentRules, effectOf, makerOf } from './rule-history.ts';
+
+/** Terraform's requests for rules that EC2 refused. Each shows an edit that was pending then. */
+export function refusedRequests({ calls }: Group): RuleCall[] {
+  return callsOf(calls, 'authorize').filter((call) => call.error && byTerraform(call) && !isNormalError(call));
+}
+
+export function passedRequestsAfter({ calls }: Group, time: number): RuleCall[] {
+  return callsOf(calls, 'authorize').filter((call) => succeeded(call) && byTerraform(call) && call.time > time);
+}
+
+export function areLive(group: Group, rules: Rule[]): boolean {
+  return rulesWithout(rules, currentRules(group)).length === 0;
+}
+
+/** The live rule is not the one that was there when the call was made, nor a repair's copy of that. */
+export function isMadeSince(group: Group, live: Rule, { time }: Call): boolean {
+  const last = changesTo(group, live).at(-1);
+  if (!last) return false;
+  const recordedId = sharedRules(last.rules, [live])[0]?.id;
+  // A read may lag, and still show the very rule that was revoked.
+  if (last.action === 'revoke') return recordedId === undefined || recordedId !== live.id;
+  return (makerOf(group, live)?.time ?? 0) > time || (recordedId ?? live.id) !== live.id;
+}
+
+/** An edited form of the request has been applied since: the calls show it, or a state does. */
+export function isSuperseded(group: Group, refused: RuleCall): boolean {
+  const made = sharedRules(currentRules(group), refused.rules).filter((rule) => isMadeSince(group, rule, refused));
+  return (
+    passedRequestsAfter(group, refused.time).some(
+      ({ rules, caller }) =>
+        caller.principal === refused.caller.principal && sharedRules(rules, refused.rules).length > 0,
+    ) || ownershipOf(group).standalone.some(({ rules }) => sharedRules(rules, made).length > 0 && areLive(group, rules))
+  );
+}
+
+/**
+ * Only inline rules put several permissions in one call, or leave a request that failed in the group's own resource,
+ * where a refresh would have put only what is live.
+ */
+export function wasSentInline(group: Group, requested: Rule[], revoked: Rule[] = []): boolean {
+  const asItWas = ({ key, description }: Rule): string => `${key} ${description}`;
+  const seen = [...currentRules(group), ...callsOf(group.calls, 'authorize', 'revoke').flatMap(effectOf)];
+  const everLive = new Set(seen.map(asItWas));
+  const unmade = new Set(requested.map(asItWas).filter((rule) => !everLive.has(rule)));
+  return (
+    new Set(revoked.map(describeTraffic)).size > 1 ||
+    groupResources(group).some(({ rules }) => rules.some((rule) => unmade.has(asItWas(rule))))
+  );
+}

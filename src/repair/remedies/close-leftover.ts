@@ -1,0 +1,63 @@
+import { areLive, isSuperseded, refusedRequests } from '../../evidence/edits.ts';
+import type { Group } from '../../evidence/evidence.ts';
+import { isInState, ownersOf } from '../../evidence/ownership.ts';
+import { changesTo, currentRules, makerOf } from '../../evidence/rule-history.ts';
+import { byTerraform, type Call, rulesOf } from '../../model/call.ts';
+import { allProtocols, describeRules, isOpenToAll, type Rule, sharedRules } from '../../model/rule.ts';
+import { minute } from '../../model/time.ts';
+import { overlaps } from '../../model/traffic.ts';
+import { markOf } from '../earlier-states.ts';
+import { ruleSteps } from '../step.ts';
+import { allOf, type Case, type Decision, firstOf, noState, type RemedyOf, unreadableState } from './decision.ts';
+
+/** After this, people may have come to rely on what the leftover admits. */
+const straightAfter = 15 * minute;
+
+/** Where the authorize is not on record: a live rule that a resource declares, like the one that the revoke named. */
+function declaredReplacements(group: Group, revoke: Call): Rule[] {
+  const isLikeRevoked = ({ direction, protocol, peer }: Rule): boolean =>
+    rulesOf(revoke).some((rule) => rule.direction === direction && rule.protocol === protocol && rule.peer === peer);
+  return ownersOf(group, currentRules(group).filter(isLikeRevoked)).flatMap((owner) => owner.rules);
+}
+
+/** `declaredEarlier` has the marks of what the finding's states declared when the guard last looked. */
+export function closeLeftover(remedy: RemedyOf<'close-leftover'>, it: Case, declaredEarlier: string[]): Decision {
+  const { trigger, finding } = it;
+  const group = it.group(it.subject.id);
+  const leftovers = sharedRules(currentRules(group), remedy.leftovers);
+  if (leftovers.length === 0) return [];
+  const replacements = remedy.replacements.length > 0 ? remedy.replacements : declaredReplacements(group, trigger);
+  const [owner] = ownersOf(group, leftovers);
+  const isAddedAgain = (rule: Rule): boolean =>
+    changesTo(group, rule).some(({ time, caller }) => time > trigger.time && caller.kind !== 'guard');
+  const isAskedFor = (rule: Rule): boolean =>
+    refusedRequests(group).some(
+      (call) =>
+        call.time >= trigger.time && call.rules.some((one) => overlaps(one, rule)) && !isSuperseded(group, call),
+    );
+  const refusal = firstOf(
+    owner && `${owner.address} in ${owner.state.name} declares the rule.`,
+    leftovers.some(isAddedAgain) && 'Someone has added the rule again since that apply.',
+    (replacements.length === 0 || !areLive(group, replacements)) &&
+      'Its replacement is not live, so revoking it could cut wanted traffic. Apply first.',
+  );
+  if (refusal) return { refusal };
+
+  function isOwn(rule: Rule): boolean {
+    const maker = makerOf(group, rule);
+    if (maker) return byTerraform(maker) && maker.caller.principal === trigger.caller.principal;
+    return finding.owners.some(({ address }) => declaredEarlier.includes(markOf(address, rule)));
+  }
+  const risks = allOf(
+    leftovers.some((rule) => rule.protocol === allProtocols || isOpenToAll(rule)) &&
+      'A rule this wide may carry traffic that people rely on.',
+    it.readAt - trigger.time > straightAfter && 'It has been open long enough for people to rely on it.',
+    !isInState(it, group) && noState,
+    unreadableState(it),
+    leftovers.some(isAskedFor) && 'A request that failed since then asks for some of its traffic.',
+    remedy.replacements.length === 0 && 'The call that added its replacement is not on record.',
+    !leftovers.every(isOwn) && 'Nothing shows that this Terraform made it.',
+  );
+  const text = `Revokes the leftover ${describeRules(leftovers, 6)}. Its replacement is live.`;
+  return [{ steps: ruleSteps('revoke', leftovers), text, risks }];
+}
