@@ -1,5 +1,5 @@
-import type { Descriptions } from '../src/account/descriptions.ts';
 import type { Finding } from '../src/model/finding.ts';
+import type { Descriptions } from '../src/sources/account/descriptions.ts';
 
 /** The tests' helpers have no type annotations, so they are loaded past the compiler and described here. */
 const load = <T>(path: string): Promise<T> => import(`../test/${path}.ts`);

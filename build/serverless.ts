@@ -3,7 +3,7 @@ import { packageOf } from '../infra/package.ts';
 import { surroundings } from '../infra/template.ts';
 import type { Config } from '../src/config/config.ts';
 import { loadConfig } from '../src/config/load.ts';
-import { stackName } from '../src/stack/names.ts';
+import { stackName } from '../src/guard/names.ts';
 import { bundleFunctions } from './functions.ts';
 import { writeInPlace } from './write.ts';
 

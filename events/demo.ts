@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { program } from '../src/cli/program.ts';
+import { program } from '../src/cli/commands.ts';
 
 const stories = {
   'failed-revoke': 'A revoke fails, and the apply passes',

@@ -1,8 +1,7 @@
-import { auditAndTell } from '../src/pipeline/audit.ts';
-import { deployedRuntime } from '../src/pipeline/deployed.ts';
-import { setting } from '../src/pipeline/environment.ts';
-import { lambda } from '../src/pipeline/lambda.ts';
-import { reportBucket } from '../src/pipeline/report-bucket.ts';
+import { auditAndTell, reportBucket } from '../src/guard/audit.ts';
+import { deployedRuntime } from '../src/guard/deployed.ts';
+import { lambda } from '../src/guard/lambda.ts';
+import { setting } from '../src/guard/names.ts';
 
 const runtime = deployedRuntime();
 const keep = reportBucket(setting('reportBucket'), runtime.aws);

@@ -1,6 +1,6 @@
-import { deployedRuntime } from '../src/pipeline/deployed.ts';
-import { queueLambda } from '../src/pipeline/lambda.ts';
-import { answerTimers } from '../src/pipeline/timers.ts';
+import { deployedRuntime } from '../src/guard/deployed.ts';
+import { queueLambda } from '../src/guard/lambda.ts';
+import { answerTimers } from '../src/guard/look.ts';
 
 const runtime = deployedRuntime();
 

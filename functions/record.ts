@@ -1,5 +1,5 @@
-import { deployedCore, queueLambda } from '../src/pipeline/lambda.ts';
-import { record } from '../src/pipeline/record.ts';
+import { deployedCore, queueLambda } from '../src/guard/lambda.ts';
+import { record } from '../src/guard/record.ts';
 
 const core = deployedCore();
 

@@ -1,8 +1,8 @@
 import { setTimeout as wait } from 'node:timers/promises';
 import type { Context, SQSEvent } from 'aws-lambda';
-import { deployedRuntime } from '../src/pipeline/deployed.ts';
-import { describeError } from '../src/pipeline/describe-error.ts';
-import { lambda, queueLambda } from '../src/pipeline/lambda.ts';
+import { describeError } from '../src/aws/errors.ts';
+import { deployedRuntime } from '../src/guard/deployed.ts';
+import { lambda, queueLambda } from '../src/guard/lambda.ts';
 import { announce } from '../src/repair/announce.ts';
 import type { RepairContext } from '../src/repair/context.ts';
 import { repairStored, roundOf, storedCalls } from '../src/repair/duties.ts';

@@ -1,7 +1,7 @@
-import { deployedRuntime } from '../src/pipeline/deployed.ts';
-import { lambda } from '../src/pipeline/lambda.ts';
-import { sweep } from '../src/pipeline/sweep.ts';
-import { selfCheck } from '../src/stack/self-check.ts';
+import { deployedRuntime } from '../src/guard/deployed.ts';
+import { lambda } from '../src/guard/lambda.ts';
+import { selfCheck } from '../src/guard/self-check.ts';
+import { sweep } from '../src/guard/sweep.ts';
 
 const runtime = deployedRuntime();
 

@@ -1,7 +1,6 @@
 import { capitalize } from 'es-toolkit';
 import type { Config } from '../src/config/config.ts';
-import { environment } from '../src/pipeline/environment.ts';
-import { type FunctionName, physicalName, stackName } from '../src/stack/names.ts';
+import { environment, type FunctionName, physicalName, stackName } from '../src/guard/names.ts';
 import { type Resources, ref, type Value } from './cloudformation.ts';
 
 export const runtime = { name: 'nodejs24.x', architecture: 'arm64', logRetentionDays: 30 };

@@ -1,6 +1,5 @@
 import { pascalCase } from 'es-toolkit';
-import { type Metric, metricNamespace } from '../src/pipeline/metrics.ts';
-import { physicalName, stackName } from '../src/stack/names.ts';
+import { type Metric, metricNamespace, physicalName, stackName } from '../src/guard/names.ts';
 import { join, type Resources, ref, region } from './cloudformation.ts';
 import type { Lambdas } from './functions.ts';
 import { feeds } from './queues.ts';

@@ -1,5 +1,5 @@
 import { capitalize } from 'es-toolkit';
-import { type FunctionName, physicalName } from '../src/stack/names.ts';
+import { type FunctionName, physicalName } from '../src/guard/names.ts';
 import { allow, arnOf, localArn, policy, type Resources, ref } from './cloudformation.ts';
 import { functionId, type Lambdas } from './functions.ts';
 

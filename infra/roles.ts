@@ -1,6 +1,6 @@
 import type { Config } from '../src/config/config.ts';
+import { type FunctionName, physicalName } from '../src/guard/names.ts';
 import { InputError } from '../src/model/errors.ts';
-import { type FunctionName, physicalName } from '../src/stack/names.ts';
 import {
   allow,
   arnOf,

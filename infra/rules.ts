@@ -1,7 +1,7 @@
 import { pascalCase } from 'es-toolkit';
 import { causes } from '../src/causes/index.ts';
+import { type FunctionName, physicalName } from '../src/guard/names.ts';
 import { type Action, actionsByEventName, kindsByAction } from '../src/model/call.ts';
-import { type FunctionName, physicalName } from '../src/stack/names.ts';
 import { account, arnOf, type Resources, ref, region } from './cloudformation.ts';
 import { functionId } from './functions.ts';
 import { openToRules } from './queues.ts';

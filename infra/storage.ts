@@ -1,4 +1,4 @@
-import { physicalName, stackName } from '../src/stack/names.ts';
+import { physicalName, stackName } from '../src/guard/names.ts';
 import { account, allow, arnOf, join, localArn, partition, policy, type Resources, ref } from './cloudformation.ts';
 
 export const table: Resources = {

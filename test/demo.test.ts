@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { expect, it } from 'vitest';
-import { toCall } from '../src/cloudtrail/record.ts';
+import { toCall } from '../src/sources/cloudtrail/record.ts';
 
 it('shows a failed revoke, a duplicate and a tunnel change', async () => {
   const { stdout, stderr } = await promisify(execFile)('npm', ['run', '--silent', 'demo']);

@@ -1,5 +1,5 @@
 import type { IpPermission, SecurityGroup, SecurityGroupRule } from '@aws-sdk/client-ec2';
-import type { Descriptions } from '../../src/account/descriptions.ts';
+import type { Descriptions } from '../../src/sources/account/descriptions.ts';
 import { account, arn, type Block, type Group, prefixList } from './estate.ts';
 
 function permissionOf({ protocol, from, to, description, kind, rules, peering }: Block): IpPermission {

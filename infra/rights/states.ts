@@ -1,7 +1,7 @@
 import { parseS3Url } from '../../src/aws/s3.ts';
 import type { Config } from '../../src/config/config.ts';
 import { InputError } from '../../src/model/errors.ts';
-import { parseSource, type S3Source, type StateSource } from '../../src/terraform/state-source.ts';
+import { parseSource, type S3Source, type StateSource } from '../../src/sources/terraform/state-source.ts';
 import { allow, join, localArn, partition, type Statement, type Value } from '../cloudformation.ts';
 import { secretRights, throughService } from './secrets.ts';
 

@@ -1,6 +1,6 @@
-import { shell } from '../fixes/shell.ts';
+import { shell } from '../fix/shell.ts';
 import { declarationsOf } from '../model/declaration.ts';
-import type { Cause, Problem } from './shared/cause.ts';
+import type { Cause, Problem } from './cause.ts';
 
 export const propagationMissing: Cause = {
   name: 'propagation-missing',

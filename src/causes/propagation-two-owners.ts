@@ -1,12 +1,12 @@
 import type { Table } from '../evidence/evidence.ts';
-import { forgetCode } from '../fixes/state-edits.ts';
+import { forgetCode } from '../fix/state-edits.ts';
 import { byTerraform, callsOf, type PropagationCall, succeeded } from '../model/call.ts';
 import { type DeclaredPropagation, type DeclaredTable, declarationsOf, type Owner } from '../model/declaration.ts';
 import { indexBy } from '../model/index-by.ts';
 import { changesOf } from '../model/plan.ts';
 import { minute } from '../model/time.ts';
-import type { Cause, Problem } from './shared/cause.ts';
-import { ignoreChanges } from './shared/lifecycle.ts';
+import type { Cause, Problem } from './cause.ts';
+import { ignoreChanges } from './lifecycle.ts';
 
 export const propagationTwoOwners: Cause = {
   name: 'propagation-two-owners',

@@ -1,14 +1,14 @@
 import { minBy } from 'es-toolkit';
 import type { Evidence, Group, Subject } from '../evidence/evidence.ts';
+import { effectOf, lastCallOn, missedBy } from '../evidence/history.ts';
 import { retriesEndAt } from '../evidence/normal-errors.ts';
 import { ownersOf } from '../evidence/ownership.ts';
-import { effectOf, lastCallOn, missedBy } from '../evidence/rule-history.ts';
 import { actionsByEventName, type Call, callsOf, rulesOf } from '../model/call.ts';
 import { describeCall } from '../model/describe-call.ts';
 import type { Fact } from '../model/finding.ts';
 import { describeRules, type Rule } from '../model/rule.ts';
 import { providerBefore } from '../model/toolchain.ts';
-import type { Cause, Problem } from './shared/cause.ts';
+import type { Cause, Problem } from './cause.ts';
 
 const fieldsOf = ({ direction, protocol, fromPort, toPort, peer }: Rule): [string, string][] =>
   Object.entries({ direction, protocol, ports: `${fromPort} to ${toPort}`, peer });

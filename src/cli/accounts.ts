@@ -1,8 +1,8 @@
-import { ec2Account } from '../account/ec2.ts';
-import { type Snapshot, snapshotOf } from '../account/snapshot.ts';
 import type { AwsSettings } from '../aws/settings.ts';
 import type { Scope } from '../model/call.ts';
 import type { Account, Live } from '../model/live.ts';
+import { ec2Account } from '../sources/account/ec2.ts';
+import { type Snapshot, snapshotOf } from '../sources/account/snapshot.ts';
 
 /** Told why an account and region is judged without its live resources. */
 type OnUncovered = (reason: string) => void;

@@ -1,5 +1,5 @@
-import { audit } from '../guard/audit.ts';
-import type { Verdict } from '../guard/judge.ts';
+import type { Verdict } from '../engine/judge.ts';
+import { audit } from '../engine/verdicts.ts';
 import { InputError } from '../model/errors.ts';
 import { conclude } from './conclude.ts';
 import { printReport } from './output.ts';
@@ -17,7 +17,7 @@ function auditSnapshots({ snapshots, states, config }: Inputs, regions: string[]
 }
 
 async function auditLive(inputs: Inputs, options: AuditOptions): Promise<Verdict[]> {
-  const { auditAccounts } = await import('../pipeline/audit-accounts.ts');
+  const { auditAccounts } = await import('../engine/audit-accounts.ts');
   const { states, config } = inputs;
   const { verdicts, notChecked } = await auditAccounts({
     regions: options.region ?? config.audit.regions,

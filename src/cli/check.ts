@@ -1,6 +1,6 @@
-import { check } from '../guard/check.ts';
+import { check } from '../engine/verdicts.ts';
 import { InputError } from '../model/errors.ts';
-import { readPlan } from '../terraform/plan.ts';
+import { readPlan } from '../sources/terraform/plan.ts';
 import { conclude } from './conclude.ts';
 import { printReport } from './output.ts';
 import { type JudgingOptions, orOffline, sourcesFor } from './sources.ts';

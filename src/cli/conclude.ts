@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { uniq, uniqBy } from 'es-toolkit';
-import { blindSpots } from '../guard/blind-spots.ts';
-import { type Verdict, worstFirst } from '../guard/judge.ts';
+import { blindSpots } from '../engine/blind-spots.ts';
+import { type Verdict, worstFirst } from '../engine/judge.ts';
 import { locksOn, type States } from '../model/declaration.ts';
 import type { Finding } from '../model/finding.ts';
 import { second } from '../model/time.ts';

@@ -5,8 +5,8 @@ import { type Package, packageOf } from '../../infra/package.ts';
 import type { AwsSettings } from '../aws/settings.ts';
 import { defaults } from '../config/defaults.ts';
 import { loadConfig } from '../config/load.ts';
+import { deploy } from '../deploy/deploy.ts';
 import { InputError } from '../model/errors.ts';
-import { deploy } from '../stack/deploy.ts';
 import { say } from './stderr.ts';
 
 /** From dist/cli/, where this runs. */

@@ -1,11 +1,11 @@
 import pMap from 'p-map';
 import { throwExplained } from '../aws/errors.ts';
-import { isS3Url, readEvents } from '../cloudtrail/read-events.ts';
-import { recentCalls } from '../cloudtrail/recent-calls.ts';
-import { diagnose, splitByScope } from '../guard/diagnose.ts';
-import type { Verdict } from '../guard/judge.ts';
+import type { Verdict } from '../engine/judge.ts';
+import { diagnose, splitByScope } from '../engine/verdicts.ts';
 import type { Call } from '../model/call.ts';
 import { InputError } from '../model/errors.ts';
+import { isS3Url, readEvents } from '../sources/cloudtrail/read-events.ts';
+import { recentCalls } from '../sources/cloudtrail/recent-calls.ts';
 import { conclude } from './conclude.ts';
 import { printReport } from './output.ts';
 import { describeScope, type Inputs, type JudgingOptions, orOffline, sourcesFor } from './sources.ts';

@@ -2,7 +2,7 @@
 import { CommanderError } from '@commander-js/extra-typings';
 import { explainAwsError } from '../aws/errors.ts';
 import { InputError } from '../model/errors.ts';
-import { program } from './program.ts';
+import { program } from './commands.ts';
 import { say } from './stderr.ts';
 
 /** Node's own status for a crash is 1, which here means findings. */

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as wait } from 'node:timers/promises';
-import { ec2Account } from '../account/ec2.ts';
+import { stackOutputs } from '../deploy/outputs.ts';
 import type { Call, Scope } from '../model/call.ts';
 import { channelsOf } from '../notify/channels.ts';
 import { announce } from '../repair/announce.ts';
@@ -11,7 +11,7 @@ import { ec2Writer } from '../repair/ec2-writer.ts';
 import { adviceOf, flagsFor, type Outcome } from '../repair/outcome.ts';
 import { seeThrough } from '../repair/resume.ts';
 import { printableText } from '../report/printable.ts';
-import { stackOutputs } from '../stack/outputs.ts';
+import { ec2Account } from '../sources/account/ec2.ts';
 import { dynamoStore } from '../store/dynamodb.ts';
 import { localStore } from '../store/local.ts';
 import type { Inputs } from './sources.ts';

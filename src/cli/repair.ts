@@ -1,16 +1,18 @@
+import { existsSync } from 'node:fs';
 import { uniqBy } from 'es-toolkit';
 import { isSuppressed } from '../config/suppress.ts';
-import { diagnose, splitByScope } from '../guard/diagnose.ts';
+import { diagnose, splitByScope } from '../engine/verdicts.ts';
 import { type Call, isResourceId, type Scope } from '../model/call.ts';
 import { InputError } from '../model/errors.ts';
 import type { Finding, Resource } from '../model/finding.ts';
 import { isStandIn } from '../model/rule.ts';
 import type { RepairContext } from '../repair/context.ts';
 import { findAgain, type History, withHistory } from '../repair/duties.ts';
-import { isUnfinished, listRepairs } from '../repair/journal.ts';
+import { getRepair, isUnfinished, listRepairs } from '../repair/journal.ts';
 import type { Outcome } from '../repair/outcome.ts';
 import { repairFinding } from '../repair/repair-finding.ts';
-import { resumeRepairs } from '../repair/resume.ts';
+import { resumeRepairs, undo } from '../repair/resume.ts';
+import { isRemote } from '../sources/terraform/state-source.ts';
 import { getFinding } from '../store/findings.ts';
 import { callsInFiles } from './diagnose.ts';
 import { type Consent, endWith, openSession, type Session } from './repair-session.ts';
@@ -108,4 +110,21 @@ export async function runRepair(sources: string[], options: RepairOptions): Prom
   if (outcomes.every(({ outcome }) => outcome === 'needless')) say('There is nothing to repair.');
   endWith(outcomes);
   if (outcomes.length === 0) process.exitCode = Number(unrepaired.length > 0);
+}
+
+export async function runUndo(id: string, options: SourceOptions & Consent): Promise<void> {
+  const given = await sourcesFor(options);
+  const repair = await getRepair((await openSession({}, given, {})).context.store, id);
+  if (!repair)
+    throw new InputError(`No repair ${id} is in the journal. Give the --region and --profile that it was made with`);
+  // Only a state shows an apply that made no call, so with none given, those that the repair read are read again.
+  const state = repair.revisions
+    ?.map(({ source }) => source)
+    .filter((source) => isRemote(source) || existsSync(source));
+  const hasStates = options.state || given.config.states.length > 0;
+  const inputs = hasStates ? given : await sourcesFor({ ...options, state });
+  // A local journal holds the repairs of every account and region.
+  const scope = { account: repair.finding?.account, region: repair.region };
+  const { context, conclude } = await openSession(scope, inputs, options);
+  endWith(await conclude(await undo(repair, context)));
 }

@@ -1,10 +1,10 @@
 import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import pMap from 'p-map';
-import { describeTarget, targetsOf } from '../account/regions.ts';
-import { takeSnapshot } from '../account/save-snapshot.ts';
 import type { AwsSettings } from '../aws/settings.ts';
 import { InputError } from '../model/errors.ts';
+import { describeTarget, targetsOf } from '../sources/account/regions.ts';
+import { takeSnapshot } from '../sources/account/save-snapshot.ts';
 import { say } from './stderr.ts';
 
 /** By way of a hidden file, so that an interrupted run leaves the earlier snapshot whole. */

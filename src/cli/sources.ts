@@ -1,17 +1,17 @@
-import { memoize } from 'es-toolkit';
-import { readSnapshots, type Snapshot } from '../account/snapshot.ts';
+import { memoize, partition } from 'es-toolkit';
 import { type AwsSettings, accountOfArn } from '../aws/settings.ts';
-import { eventHistory, type Lookup, lookupHistory } from '../cloudtrail/lookup.ts';
 import type { Config } from '../config/config.ts';
 import { loadConfig } from '../config/load.ts';
-import type { Sources } from '../guard/sources.ts';
+import type { Sources } from '../engine/verdicts.ts';
 import type { Scope } from '../model/call.ts';
-import type { States } from '../model/declaration.ts';
+import { noStates, type States } from '../model/declaration.ts';
 import { InputError } from '../model/errors.ts';
 import type { Report } from '../report/report.ts';
+import { readSnapshots, type Snapshot } from '../sources/account/snapshot.ts';
+import { eventHistory, type Lookup, lookupHistory } from '../sources/cloudtrail/lookup.ts';
+import { isRemote, nameOfSource, type StateSource } from '../sources/terraform/state-source.ts';
 import { liveAccountOf, savedAccountOf } from './accounts.ts';
 import type { ReportOptions } from './output.ts';
-import { openStates } from './states.ts';
 
 export interface SourceOptions {
   state?: string[];
@@ -105,5 +105,26 @@ export async function sourcesFor(options: SourceOptions, others: string[] = []):
     lookup: lookupWith(settingsFor({})),
     in: sourcesIn,
     notChecked,
+  };
+}
+
+/** Offline, a remote state is unknown, which is not the same as empty. */
+export async function openStates(
+  sources: StateSource[],
+  aws: AwsSettings,
+  offline: boolean,
+): Promise<() => Promise<States>> {
+  const [unreachable, reachable] = partition(sources, (source) => offline && isRemote(source));
+  const read =
+    reachable.length > 0
+      ? (await import('../sources/terraform/states.ts')).statesReader(reachable, aws)
+      : async () => noStates;
+  const skipped = unreachable.map((source) => ({
+    name: nameOfSource(source),
+    reason: 'it is remote, and --snapshot or --offline allows no network call',
+  }));
+  return async () => {
+    const states = await read();
+    return { ...states, unreadable: [...states.unreadable, ...skipped] };
   };
 }

@@ -1,4 +1,4 @@
-import { defaultRuleQuota } from '../model/quota.ts';
+import { defaultRuleQuota } from '../families/rule/limits.ts';
 
 /** Apart from the schema, so that a run without a configuration file loads no parser. */
 export const defaults = {

@@ -3,7 +3,7 @@ import { dirname, isAbsolute, join } from 'node:path';
 import { decodeText } from '../input/json.ts';
 import { nameOf, readBytes } from '../input/read.ts';
 import { InputError } from '../model/errors.ts';
-import { isRemote, type StateSource } from '../terraform/state-source.ts';
+import { isRemote, type StateSource } from '../sources/terraform/state-source.ts';
 import type { Config } from './config.ts';
 import { defaults } from './defaults.ts';
 

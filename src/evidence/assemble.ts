@@ -1,4 +1,5 @@
 import { memoize } from 'es-toolkit';
+import { defaultRuleQuota } from '../families/rule/limits.ts';
 import {
   type Call,
   inOrder,
@@ -12,7 +13,6 @@ import { type Declaration, noStates, resourcesDeclaredBy, type States } from '..
 import { indexBy } from '../model/index-by.ts';
 import type { Live, LiveGroup } from '../model/live.ts';
 import type { Change, Plan } from '../model/plan.ts';
-import { defaultRuleQuota } from '../model/quota.ts';
 import { splitIntoApplies } from './applies.ts';
 import { withGroupIds, withRulesById } from './complete-calls.ts';
 import type { Evidence, Subject } from './evidence.ts';

@@ -1,9 +1,9 @@
 import { byTerraform, type Call, callsOf, type RuleCall, succeeded } from '../model/call.ts';
 import { describeTraffic, type Rule, rulesWithout, sharedRules } from '../model/rule.ts';
 import type { Group } from './evidence.ts';
+import { changesTo, currentRules, effectOf, makerOf } from './history.ts';
 import { isNormalError } from './normal-errors.ts';
 import { groupResources, ownershipOf } from './ownership.ts';
-import { changesTo, currentRules, effectOf, makerOf } from './rule-history.ts';
 
 /** Terraform's requests for rules that EC2 refused. Each shows an edit that was pending then. */
 export function refusedRequests({ calls }: Group): RuleCall[] {

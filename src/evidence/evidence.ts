@@ -1,3 +1,4 @@
+import { memoize } from 'es-toolkit';
 import type { Call, ResourceKind, Scope } from '../model/call.ts';
 import type { Declaration, States } from '../model/declaration.ts';
 import type { Live, LiveGroup, LiveTable, LiveVpn } from '../model/live.ts';
@@ -48,4 +49,9 @@ export interface Evidence extends Scope {
   plan?: Plan;
   /** Rules per group, direction and address family. */
   ruleQuota: number;
+}
+
+/** Evidence never changes, so what follows from a part of it is worked out once, and goes when that part does. */
+export function remembered<Part extends object, Result>(workOut: (part: Part) => Result): (part: Part) => Result {
+  return memoize(workOut, { cache: new WeakMap() as Map<Part, Result> });
 }

@@ -1,9 +1,10 @@
+import { byTerraform } from '../model/call.ts';
 import { type DeclaredGroup, type DeclaredRules, declarationsOf, type Owner } from '../model/declaration.ts';
 import type { Fact } from '../model/finding.ts';
 import { indexBy } from '../model/index-by.ts';
 import { describeRules, isStandIn, type Rule, sharedRules } from '../model/rule.ts';
-import type { Evidence, Group } from './evidence.ts';
-import { remembered } from './remembered.ts';
+import type { Toolchain } from '../model/toolchain.ts';
+import { type Evidence, type Group, remembered, type Subject } from './evidence.ts';
 
 interface Ownership {
   /** The rule resources on the group, in every state. */
@@ -68,3 +69,13 @@ export function declares(owner: DeclaredRules, rules: Rule[] = owner.rules): Fac
 
 export const noStateDoubt = 'No state that was read has this group. Give its state to name the resource and be sure.';
 export const noAccountDoubt = 'The group was not read. Give a snapshot, or access to the account, to be sure.';
+
+/** The Terraform that will run a fix: a user agent knows the provider, and a state or plan knows the flavour. */
+export function toolchainOf({ plan }: Evidence, subject: Subject, owner?: Owner): Toolchain {
+  const stated = (owner ?? subject.declared[0])?.state.toolchain;
+  if (plan) return owner ? owner.state.toolchain : plan.state.toolchain;
+  const called = (subject.failures.at(-1) ?? subject.calls.findLast(byTerraform))?.caller.toolchain;
+  // From 1.12 OpenTofu's user agent gives a fixed version.
+  const version = stated?.flavour === 'opentofu' ? stated.version : (called?.version ?? stated?.version);
+  return { ...(called ?? stated), flavour: stated?.flavour, version };
+}

@@ -7,8 +7,8 @@ import { day } from '../model/time.ts';
 import { overlaps } from '../model/traffic.ts';
 import { areLive, isSuperseded, passedRequestsAfter, refusedRequests } from './edits.ts';
 import type { Group } from './evidence.ts';
+import { changesTo, currentRules, makerOf } from './history.ts';
 import { groupResources, ownershipOf, ownersOf } from './ownership.ts';
-import { changesTo, currentRules, makerOf } from './rule-history.ts';
 
 /** The live stand-ins that one repair made for one rule. */
 export interface Cover extends Label {

@@ -1,13 +1,108 @@
-import { assemble } from '../evidence/assemble.ts';
-import type { Account } from '../model/live.ts';
-import { judge, type Verdict } from './judge.ts';
-import type { Sources } from './sources.ts';
+import { PutObjectCommand } from '@aws-sdk/client-s3';
+import { countBy, isPlainObject, isString, partition } from 'es-toolkit';
+import pMap from 'p-map';
+import { s3Client, s3Url } from '../aws/s3.ts';
+import type { AwsSettings } from '../aws/settings.ts';
+import { isSuppressed } from '../config/suppress.ts';
+import { auditAccounts } from '../engine/audit-accounts.ts';
+import { type Verdict, worstFirst } from '../engine/judge.ts';
+import { isBeingApplied } from '../model/declaration.ts';
+import { InputError } from '../model/errors.ts';
+import type { Severity } from '../model/finding.ts';
+import { asJson, type Report } from '../report/report.ts';
+import { listFindings, type TrackedFinding } from '../store/findings.ts';
+import { batchSources } from './batch-sources.ts';
+import { deliver } from './deliver.ts';
+import { concurrency, type Runtime } from './runtime.ts';
+import {
+  type Change,
+  goneFromAudit,
+  isProblem,
+  lostSight,
+  problemsIn,
+  seenInAudit,
+  sightingOf,
+  track,
+} from './track.ts';
 
-/** Every group, connection and table of one account and region, against the states. */
-export async function audit(sources: Sources & { account: Account }, clock: number): Promise<Verdict> {
-  const { account, ruleQuota } = sources;
-  const [live, states] = await Promise.all([account.read('everything'), sources.states()]);
-  const readAt = account.settled ? undefined : clock;
-  const evidence = assemble({ live, readAt, states, ruleQuota, everything: true });
-  return judge(evidence, 'audit', readAt ?? Number.POSITIVE_INFINITY);
+export interface AuditSummary {
+  /** The address of the full report. */
+  report: string;
+  regionsAudited: number;
+  findings: Partial<Record<Severity, number>>;
+  suppressed: number;
+  opened: number;
+  resolved: number;
+  notChecked: Report['notChecked'];
+}
+
+function listIn(payload: unknown, key: 'regions' | 'roles'): string[] | undefined {
+  const value: unknown = isPlainObject(payload) ? payload[key] : undefined;
+  if (value === undefined || (Array.isArray(value) && value.every(isString))) return value;
+  throw new InputError(`The payload's "${key}" must be a list of strings.`);
+}
+
+/** What the audit of one region changes. Resources that an apply is working on are left for the next audit. */
+function changesOf(verdict: Verdict, known: TrackedFinding[]): [string, Change][] {
+  const { account, region, states } = verdict.evidence;
+  const present = new Set(problemsIn(verdict).map(({ id }) => id));
+  const gone = known
+    .filter(({ audit }) => audit && !lostSight(audit, states))
+    .map(({ finding }) => finding)
+    .filter((finding) => finding.account === account && finding.region === region && !present.has(finding.id));
+  const now = Date.now();
+  return [...verdict.findings.filter(isProblem), ...gone]
+    .filter(({ resource }) => !isBeingApplied(resource.id, states, now))
+    .map((finding) => [
+      finding.id,
+      present.has(finding.id) ? seenInAudit(finding, sightingOf(finding, states)) : goneFromAudit,
+    ]);
+}
+
+/** The audit function: the payload may name `regions` and `roles` in place of the configuration's. */
+export async function auditAndTell(runtime: Runtime, keep: KeepReport, payload: unknown): Promise<AuditSummary> {
+  const { config, aws, store } = runtime;
+  const regions = listIn(payload, 'regions') ?? config.audit.regions;
+  const roles = listIn(payload, 'roles') ?? config.audit.roles;
+  const { states, ruleQuota } = batchSources(runtime, 0);
+  const start = Date.now();
+  const { verdicts, notChecked } = await auditAccounts({ regions, roles, aws, states, ruleQuota });
+  runtime.count('RegionsNotAudited', notChecked.length);
+  const [refusal] = notChecked;
+  if (refusal && verdicts.length === 0) throw new InputError(`${refusal.what}: ${refusal.reason}`);
+  notChecked.push(...(await states()).unreadable.map(({ name, reason }) => ({ what: `state ${name}`, reason })));
+
+  const all = verdicts.flatMap((verdict) => verdict.findings).sort(worstFirst);
+  const [suppressed, findings] = partition(all, (finding) => isSuppressed(finding, config, start));
+  const report = await keep({ command: 'audit', findings, suppressed, notChecked, evidence: [] });
+
+  const known = await listFindings(store);
+  const changes = verdicts.flatMap((verdict) => changesOf(verdict, known));
+  const tracked = (await pMap(changes, ([id, change]) => track(runtime, id, change), { concurrency })).flat();
+  await deliver(runtime, tracked);
+
+  const wasOpen = new Set(known.flatMap(({ finding, resolved }) => (resolved ? [] : finding.id)));
+  return {
+    report,
+    regionsAudited: verdicts.length,
+    findings: countBy(findings, ({ severity }) => severity),
+    suppressed: suppressed.length,
+    opened: tracked.filter(({ finding }) => !wasOpen.has(finding.id)).length,
+    resolved: tracked.filter(({ resolved }) => resolved).length,
+    notChecked,
+  };
+}
+
+/** Keeps a report, and gives its address. */
+export type KeepReport = (report: Report) => Promise<string>;
+
+export function reportBucket(bucket: string, aws: AwsSettings): KeepReport {
+  const client = s3Client(aws);
+  return async (report) => {
+    const key = `audits/${new Date().toISOString()}.json`;
+    await client.send(
+      new PutObjectCommand({ Bucket: bucket, Key: key, Body: asJson(report), ContentType: 'application/json' }),
+    );
+    return s3Url({ bucket, key });
+  };
 }

@@ -1,6 +1,5 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import { InputError } from '../model/errors.ts';
-import { mostNesting, mostValues, OverLimit } from './limits.ts';
+import { InputError, mostNesting, mostValues, OverLimit } from '../model/errors.ts';
 
 /** UTF-8, or what a byte order mark says. */
 export function decodeText(bytes: Uint8Array): string {

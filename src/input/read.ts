@@ -3,8 +3,7 @@ import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
-import { InputError } from '../model/errors.ts';
-import { mostBytes, tooLarge } from './limits.ts';
+import { InputError, mostBytes, tooLarge } from '../model/errors.ts';
 
 const reasons: Record<string, string> = {
   ENOENT: 'does not exist',

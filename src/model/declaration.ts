@@ -1,5 +1,6 @@
 import { indexBy } from './index-by.ts';
 import type { Direction, Rule } from './rule.ts';
+import { hour } from './time.ts';
 import type { Toolchain } from './toolchain.ts';
 import type { TunnelSettings, TunnelStatus } from './tunnel.ts';
 
@@ -145,4 +146,11 @@ export function resourcesDeclaredBy(declaration: Declaration): string[] {
 
 export function indexByResource(declarations: Declaration[]): Map<string, Declaration[]> {
   return indexBy(declarations, resourcesDeclaredBy);
+}
+
+/** A lock that is older than this was left by a run that died. */
+const longestApply = 3 * hour;
+
+export function isBeingApplied(resource: string, states: States, now: number): boolean {
+  return locksOn(resource, states).some(({ since = now }) => now - since < longestApply);
 }

@@ -1,7 +1,7 @@
 import { once } from 'es-toolkit';
 import type { AwsSettings } from '../aws/settings.ts';
 import type { Config, SlackDestination } from '../config/config.ts';
-import type { Channel } from './channel.ts';
+import type { Channel } from './notice.ts';
 import { routed, type Send } from './routes.ts';
 
 export interface Outlets {

@@ -1,7 +1,6 @@
 import { type Finding, type Severity, severities } from '../model/finding.ts';
-import { consoleLink } from '../report/console-link.ts';
 import { clip } from '../report/printable.ts';
-import { counted, describeResource, tally } from '../report/wording.ts';
+import { consoleLink, counted, describeResource, tally } from '../report/wording.ts';
 import { abridge, longestText } from './abridge.ts';
 import { type FindingNotice, findingsOf, type Notice, type RepairNotice, type Resolution } from './notice.ts';
 

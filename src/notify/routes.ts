@@ -2,7 +2,7 @@ import type { Route } from '../config/config.ts';
 import { hasTags } from '../config/suppress.ts';
 import { type Finding, isAtLeast } from '../model/finding.ts';
 import { second } from '../model/time.ts';
-import type { Channel } from './channel.ts';
+import type { Channel } from './notice.ts';
 import { findingsOf, type Notice } from './notice.ts';
 
 export type Send = (notice: Notice, signal: AbortSignal, thread?: string) => Promise<string | undefined>;

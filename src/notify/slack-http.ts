@@ -1,5 +1,5 @@
 import ky, { HTTPError } from 'ky';
-import { DeliveryError } from './channel.ts';
+import { DeliveryError } from './notice.ts';
 
 /** A longer wait is left to the caller, so that it holds up no other channel. */
 const longestWaitSeconds = 3;

@@ -1,7 +1,6 @@
 import { digest } from '../model/stand-in.ts';
 import { day } from '../model/time.ts';
-import type { Channel } from '../notify/channel.ts';
-import type { RepairNotice } from '../notify/notice.ts';
+import type { Channel, RepairNotice } from '../notify/notice.ts';
 import type { Store } from '../store/store.ts';
 import { adviceOf, flagsFor, type Outcome } from './outcome.ts';
 

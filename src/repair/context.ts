@@ -1,8 +1,11 @@
 import type { Config } from '../config/config.ts';
-import type { Call } from '../model/call.ts';
+import { assemble } from '../evidence/assemble.ts';
+import type { Evidence, Subject } from '../evidence/evidence.ts';
+import { type Call, rulesOf } from '../model/call.ts';
 import type { States } from '../model/declaration.ts';
 import type { Resource } from '../model/finding.ts';
-import type { Account } from '../model/live.ts';
+import type { Account, Needs } from '../model/live.ts';
+import { prefixListsIn, type Tags } from '../model/rule.ts';
 import type { Store } from '../store/store.ts';
 import type { Step } from './step.ts';
 
@@ -24,4 +27,26 @@ export interface RepairContext {
   /** The known calls on a resource. There may be others among them. */
   calls(resource: Resource): Promise<Call[]>;
   wait(milliseconds: number): Promise<unknown>;
+}
+
+/** The evidence on one resource as it is now. A finding may be hours old, so no repair goes by what it saw. */
+export interface Look extends Evidence {
+  readAt: number;
+  subject: Subject<{ tags: Tags }>;
+}
+
+function needsOf({ id, kind }: Resource, calls: Call[]): Needs {
+  if (kind === 'vpn') return { vpns: true };
+  return kind === 'table' ? { tables: [id] } : { groups: [id], prefixLists: prefixListsIn(calls.flatMap(rulesOf)) };
+}
+
+export async function lookAt(resource: Resource, context: RepairContext): Promise<Look> {
+  const { id, kind } = resource;
+  const [calls, states] = await Promise.all([context.calls(resource), context.states()]);
+  const history = calls.filter((call) => call.resource === id);
+  // The account is read last, so that it is as fresh as can be when a step follows.
+  const live = await context.account.read(needsOf(resource, history));
+  const evidence = assemble({ history, live, states, ruleQuota: context.config.ruleQuota });
+  const subject = kind === 'vpn' || kind === 'table' ? evidence[kind](id) : evidence.group(id);
+  return { ...evidence, readAt: Date.now(), subject };
 }

@@ -1,5 +1,5 @@
 import { memoize, uniqBy } from 'es-toolkit';
-import { diagnose } from '../guard/diagnose.ts';
+import { diagnose } from '../engine/verdicts.ts';
 import type { Call } from '../model/call.ts';
 import type { Finding, Resource } from '../model/finding.ts';
 import { isStandIn } from '../model/rule.ts';

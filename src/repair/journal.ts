@@ -2,8 +2,8 @@ import { resolve } from 'node:path';
 import type { StateInfo } from '../model/declaration.ts';
 import type { Finding, Remedy, Resource } from '../model/finding.ts';
 import { day } from '../model/time.ts';
+import { isRemote } from '../sources/terraform/state-source.ts';
 import type { Store } from '../store/store.ts';
-import { isRemote } from '../terraform/state-source.ts';
 import type { Step } from './step.ts';
 
 /** The statuses in which there are steps to take. */

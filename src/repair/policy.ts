@@ -1,9 +1,8 @@
 import type { Finding } from '../model/finding.ts';
 import { day, hour } from '../model/time.ts';
 import { update } from '../store/store.ts';
-import type { RepairContext } from './context.ts';
+import type { Look, RepairContext } from './context.ts';
 import type { Repair } from './journal.ts';
-import type { Look } from './look.ts';
 import { firstOf } from './remedies/decision.ts';
 
 const mostRepeatsInADay = 3;

@@ -1,7 +1,7 @@
 import { kebabCase } from 'es-toolkit';
 import { join } from 'shlex';
-import { permissionOf } from '../fixes/rules.ts';
-import { awsEc2 } from '../fixes/shell.ts';
+import { permissionOf } from '../families/rule/fixes.ts';
+import { awsEc2 } from '../fix/shell.ts';
 import type { EventName } from '../model/call.ts';
 import type { RuleStep, Step } from './step.ts';
 import { toRequestOptions } from './tunnel-options.ts';

@@ -1,9 +1,9 @@
 import { isEqual, partition, uniq } from 'es-toolkit';
-import { currentRules } from '../evidence/rule-history.ts';
+import { currentRules } from '../evidence/history.ts';
 import { locksOn } from '../model/declaration.ts';
 import type { RepairContext } from './context.ts';
+import { type Look, lookAt } from './context.ts';
 import { isOverdue, type Journal, type Phase, type Repair, type Status, stepsSent } from './journal.ts';
-import { type Look, lookAt } from './look.ts';
 import { type Outcome, outcomeOf, wordOf } from './outcome.ts';
 import { lackOfRight } from './policy.ts';
 import { type Decision, firstOf, type Measure, type Refusal } from './remedies/decision.ts';

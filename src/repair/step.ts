@@ -1,8 +1,8 @@
-import { currentRules } from '../evidence/rule-history.ts';
+import { currentRules } from '../evidence/history.ts';
 import { indexBy } from '../model/index-by.ts';
 import { type Direction, type Rule, rulesWithout, type Tags } from '../model/rule.ts';
 import type { TunnelOptionName, TunnelOptions } from '../model/tunnel.ts';
-import type { Look } from './look.ts';
+import type { Look } from './context.ts';
 import { withDefaults } from './tunnel-options.ts';
 
 export interface RuleStep {

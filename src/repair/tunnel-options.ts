@@ -1,4 +1,4 @@
-import { providerDefaults } from '../causes/shared/tunnels.ts';
+import { providerDefaults } from '../causes/vpn/tunnels.ts';
 import type { LiveVpn } from '../model/live.ts';
 import { type TunnelOptionName, type TunnelOptions, tunnelOptionNames } from '../model/tunnel.ts';
 

@@ -9,7 +9,7 @@ export interface RenderOptions {
 
 const writers = {
   text: async (report, { terminal }) => (await import('./text.ts')).asText(report, terminal),
-  json: async (report) => (await import('./json.ts')).asJson(report),
+  json: async (report) => (await import('./report.ts')).asJson(report),
   markdown: async (report) => (await import('./markdown.ts')).asMarkdown(report),
   sarif: async (report, { configDir }) => (await import('./sarif.ts')).asSarif(report, configDir),
   html: async (report) => (await import('./html/page.tsx')).asHtml(report),

@@ -1,5 +1,6 @@
 import type { Evidence } from '../evidence/evidence.ts';
 import type { Finding } from '../model/finding.ts';
+import { printableText } from './printable.ts';
 
 /** What a command found, ready for any format. */
 export interface Report {
@@ -14,4 +15,14 @@ export interface Report {
   notChecked: { what: string; reason: string }[];
   /** One per account and region, for timelines and side-by-side views. Empty for stored findings. */
   evidence: Evidence[];
+}
+
+/** JSON leaves direction marks and some control characters raw. Their escapes read back the same. */
+export function jsonText(value: object): string {
+  return `${printableText(JSON.stringify(value, null, 2))}\n`;
+}
+
+/** docs/report.schema.json describes it. The evidence is left out: it holds whole accounts and states. */
+export function asJson({ command, findings, pending = [], suppressed = [], notChecked }: Report): string {
+  return jsonText({ version: 1, command, findings, pending, suppressed, notChecked });
 }

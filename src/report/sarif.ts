@@ -3,10 +3,10 @@ import { uniqBy } from 'es-toolkit';
 import type { Location, Log, ReportingDescriptor, Result } from 'sarif';
 import { version } from '../../package.json';
 import type { Finding, Severity } from '../model/finding.ts';
-import { jsonText } from './json.ts';
 import { type Locator, locatorFor, type Position } from './locate.ts';
 import { printable } from './printable.ts';
 import type { Report } from './report.ts';
+import { jsonText } from './report.ts';
 import { describeResource } from './wording.ts';
 
 const levels: Record<Severity, Result.level> = {

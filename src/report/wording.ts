@@ -1,4 +1,5 @@
 import { countBy } from 'es-toolkit';
+import { isResourceId } from '../model/call.ts';
 import { type Finding, type Resource, severities } from '../model/finding.ts';
 import type { Report } from './report.ts';
 
@@ -56,4 +57,22 @@ export function placesOf({ addresses, owners }: Finding): { address: string; sta
 /** `2026-12-01 09:00:21Z` for a call's time; a source such as `now` is left as it is. */
 export function describeWhen(when: string): string {
   return when.replace(/^(\d{4}-\d\d-\d\d)T/, '$1 ');
+}
+
+const pages: Record<string, string> = {
+  sg: 'SecurityGroup:groupId',
+  vpn: 'VpnConnectionDetails:VpnConnectionId',
+  cgw: 'CustomerGatewayDetails:CustomerGatewayId',
+  rtb: 'RouteTableDetails:RouteTableId',
+};
+
+function hostOf(region: string): string {
+  if (region.startsWith('cn-')) return 'console.amazonaws.cn';
+  return region.startsWith('us-gov-') ? 'console.amazonaws-us-gov.com' : 'console.aws.amazon.com';
+}
+
+/** Made only from an id and a region of the right shape, so it is safe in any markup. */
+export function consoleLink({ resource: { id }, region = '' }: Finding): string | undefined {
+  if (!isResourceId(id) || !/^[a-z]+(-[a-z]+)+-\d+$/.test(region)) return undefined;
+  return `https://${hostOf(region)}/vpcconsole/home?region=${region}#${pages[id.slice(0, id.indexOf('-'))]}=${id}`;
 }

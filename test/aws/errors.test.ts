@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { explainAwsError } from '../../src/aws/errors.ts';
 import { refusal, tfmedic } from '../cli/run.ts';
-import { folderWith } from '../terraform/files.ts';
+import { folderWith } from '../sources/terraform/files.ts';
 
 const noKeys = { AWS_ACCESS_KEY_ID: undefined, AWS_SECRET_ACCESS_KEY: undefined };
 

@@ -1,17 +1,15 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { readSnapshots, snapshotOf } from '../../src/account/snapshot.ts';
-import { readEvents } from '../../src/cloudtrail/read-events.ts';
-import { audit } from '../../src/guard/audit.ts';
-import { check } from '../../src/guard/check.ts';
-import { diagnose } from '../../src/guard/diagnose.ts';
+import { audit, check, diagnose } from '../../src/engine/verdicts.ts';
 import { InputError } from '../../src/model/errors.ts';
 import { formats, render } from '../../src/report/formats.ts';
-import { readPlan } from '../../src/terraform/plan.ts';
-import { statesReader } from '../../src/terraform/states.ts';
-import { caseNames, recordsOf } from '../cloudtrail/records.ts';
+import { readSnapshots, snapshotOf } from '../../src/sources/account/snapshot.ts';
+import { readEvents } from '../../src/sources/cloudtrail/read-events.ts';
+import { readPlan } from '../../src/sources/terraform/plan.ts';
+import { statesReader } from '../../src/sources/terraform/states.ts';
 import { fileWith } from '../input/files.ts';
+import { caseNames, recordsOf } from '../sources/cloudtrail/records.ts';
 import { describedIn } from '../support/ec2-server.ts';
 import { filesOf } from './run.ts';
 

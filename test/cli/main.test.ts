@@ -3,9 +3,9 @@ import { readFileSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { expect, it } from 'vitest';
 import { causes } from '../../src/causes/index.ts';
-import { program } from '../../src/cli/program.ts';
-import { recordsOf } from '../cloudtrail/records.ts';
+import { program } from '../../src/cli/commands.ts';
 import { fileWith } from '../input/files.ts';
+import { recordsOf } from '../sources/cloudtrail/records.ts';
 import { refusal, reportOf, start, tfmedic } from './run.ts';
 
 it('prints its version', async () => {

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { cases } from '../cloudtrail/records.ts';
+import { cases } from '../sources/cloudtrail/records.ts';
 import { filesOf, reportOf } from './run.ts';
 
 const runs = readdirSync(cases).flatMap((name) => {

@@ -4,7 +4,7 @@ import { readdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect } from 'vitest';
-import { cases } from '../cloudtrail/records.ts';
+import { cases } from '../sources/cloudtrail/records.ts';
 
 /** Starts the built command. Vitest's own settings for colour are not passed on. */
 export function start(args, env = {}) {

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { causes } from '../../src/causes/index.ts';
-import { toCall } from '../../src/cloudtrail/record.ts';
 import { actionsByEventName } from '../../src/model/call.ts';
+import { toCall } from '../../src/sources/cloudtrail/record.ts';
 import { envelope, queued, rules } from '../support/event-rules.ts';
 
 const recorded = readdirSync('test/fixtures/cases', { recursive: true })

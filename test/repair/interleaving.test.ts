@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { diagnose } from '../../src/guard/diagnose.ts';
+import { diagnose } from '../../src/engine/verdicts.ts';
 import { isStandIn } from '../../src/model/rule.ts';
 import { day, hour, minute, second } from '../../src/model/time.ts';
 import { listRepairs } from '../../src/repair/journal.ts';

@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, vi } from 'vitest';
 import { defaults } from '../../src/config/defaults.ts';
-import { diagnose } from '../../src/guard/diagnose.ts';
+import { diagnose } from '../../src/engine/verdicts.ts';
 import { includesRule, rulesWithout } from '../../src/model/rule.ts';
 import { listRepairs } from '../../src/repair/journal.ts';
 import { repairFinding } from '../../src/repair/repair-finding.ts';

@@ -1,12 +1,10 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { snapshotAccount } from '../../src/account/snapshot.ts';
-import { readEvents } from '../../src/cloudtrail/read-events.ts';
-import { audit } from '../../src/guard/audit.ts';
-import { check } from '../../src/guard/check.ts';
-import { diagnose } from '../../src/guard/diagnose.ts';
-import { readPlan } from '../../src/terraform/plan.ts';
-import { statesReader } from '../../src/terraform/states.ts';
+import { audit, check, diagnose } from '../../src/engine/verdicts.ts';
+import { snapshotAccount } from '../../src/sources/account/snapshot.ts';
+import { readEvents } from '../../src/sources/cloudtrail/read-events.ts';
+import { readPlan } from '../../src/sources/terraform/plan.ts';
+import { statesReader } from '../../src/sources/terraform/states.ts';
 import { reportOf } from './findings.ts';
 
 const root = 'test/fixtures/cases';

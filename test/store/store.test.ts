@@ -7,8 +7,7 @@ import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { dynamoStore } from '../../src/store/dynamodb.ts';
 import { openFindingsAbout, updateFinding } from '../../src/store/findings.ts';
 import { localStore } from '../../src/store/local.ts';
-import { withLock } from '../../src/store/lock.ts';
-import { type Store, update } from '../../src/store/store.ts';
+import { type Store, update, withLock } from '../../src/store/store.ts';
 import { startCloud } from '../support/guard/cloud.ts';
 
 const at = { partition: 'things', key: 'one' };

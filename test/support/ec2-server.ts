@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import type { IncomingHttpHeaders } from 'node:http';
 import { join } from 'node:path';
-import type { Descriptions } from '../../src/account/descriptions.ts';
+import type { Descriptions } from '../../src/sources/account/descriptions.ts';
 import { type LocalServer, type Reply, serve } from './http-server.ts';
 
 export interface Ec2Request {

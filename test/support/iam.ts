@@ -2,7 +2,7 @@ import { runSimulation } from '@cloud-copilot/iam-simulate';
 import { uniqBy } from 'es-toolkit';
 import { roleId } from '../../infra/functions.ts';
 import { template } from '../../infra/template.ts';
-import { environment } from '../../src/pipeline/environment.ts';
+import { environment } from '../../src/guard/names.ts';
 
 const account = '123456789012';
 const region = 'us-east-1';

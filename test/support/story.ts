@@ -1,6 +1,6 @@
+import { judge } from '../../src/engine/judge.ts';
+import { check } from '../../src/engine/verdicts.ts';
 import { assemble } from '../../src/evidence/assemble.ts';
-import { check } from '../../src/guard/check.ts';
-import { judge } from '../../src/guard/judge.ts';
 import { indexByResource } from '../../src/model/declaration.ts';
 import { toRule } from '../../src/model/rule.ts';
 

@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { explainAwsError, throwExplained } from '../../aws/errors.ts';
+import { stackOutputs } from '../../deploy/outputs.ts';
 import type { Call } from '../../model/call.ts';
 import type { Finding } from '../../model/finding.ts';
 import { second } from '../../model/time.ts';
-import { stackOutputs } from '../../stack/outputs.ts';
+import type { Clue } from '../../sources/output/error-text.ts';
 import type { Inputs } from '../sources.ts';
 import { say, showProgress } from '../stderr.ts';
 import { callsAbout } from './calls-about.ts';
 import { idsOf, unanswered, unseen } from './clues.ts';
-import type { Clue } from './error-text.ts';
 
 export interface Answer {
   stored: Finding[];

@@ -1,8 +1,8 @@
-import { callsOn, type Lookup } from '../../cloudtrail/lookup.ts';
-import { callsNamed, recentCalls } from '../../cloudtrail/recent-calls.ts';
 import type { Call } from '../../model/call.ts';
+import { callsOn, type Lookup } from '../../sources/cloudtrail/lookup.ts';
+import { callsNamed, recentCalls } from '../../sources/cloudtrail/recent-calls.ts';
+import type { Clue } from '../../sources/output/error-text.ts';
 import { callsBehind, unseen } from './clues.ts';
-import type { Clue } from './error-text.ts';
 
 /** For each kind of call. A request that has not arrived yet is searched for to this depth. */
 const mostPages = 10;

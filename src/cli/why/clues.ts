@@ -3,7 +3,7 @@ import { readBytes } from '../../input/read.ts';
 import { byTerraform, type Call, inOrder, isResourceId } from '../../model/call.ts';
 import { InputError } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
-import { type Clue, cluesIn, requestIdPattern } from './error-text.ts';
+import { type Clue, cluesIn, requestIdPattern } from '../../sources/output/error-text.ts';
 
 async function cluesOfArgument(argument: string): Promise<Clue[]> {
   if (argument === '-') {

@@ -1,14 +1,14 @@
 import { uniqBy } from 'es-toolkit';
-import { type Verdict, worstFirst } from '../../guard/judge.ts';
+import { type Verdict, worstFirst } from '../../engine/judge.ts';
 import { type Call, inOrder } from '../../model/call.ts';
 import { InputError } from '../../model/errors.ts';
+import type { Clue } from '../../sources/output/error-text.ts';
 import { conclude } from '../conclude.ts';
 import { callsInFiles, diagnoseScopes } from '../diagnose.ts';
 import { printReport } from '../output.ts';
 import { type Inputs, type JudgingOptions, sourcesFor } from '../sources.ts';
 import { say } from '../stderr.ts';
 import { callsBehind, cluesOf, idsOf, isAbout, unanswered, unseen, withAddresses } from './clues.ts';
-import type { Clue } from './error-text.ts';
 
 type WhyOptions = JudgingOptions & { events?: string[]; wait?: number };
 

@@ -1,7 +1,7 @@
+import { defaultRuleQuota } from '../../families/rule/limits.ts';
 import { type Declaration, declarationsOf, indexByResource, noStates, type States } from '../../model/declaration.ts';
 import { indexBy } from '../../model/index-by.ts';
 import { changesOf, type Plan } from '../../model/plan.ts';
-import { defaultRuleQuota } from '../../model/quota.ts';
 import { type Material, resourcesOf } from '../assemble.ts';
 import { plannedGroup } from './planned-group.ts';
 import { applyTo } from './provider.ts';

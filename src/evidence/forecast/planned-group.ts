@@ -1,11 +1,10 @@
+import { descriptionFaults, overQuota, peerIsNoId, repeatedRules } from '../../families/rule/limits.ts';
 import type { Call } from '../../model/call.ts';
 import type { LivePrefixList } from '../../model/live.ts';
 import type { Plan } from '../../model/plan.ts';
-import { overQuota } from '../../model/quota.ts';
-import { descriptionFaults, peerIsNoId, repeatedRules } from '../../model/refusals.ts';
 import type { Rule } from '../../model/rule.ts';
 import { second } from '../../model/time.ts';
-import { unknownValue } from '../rule-history.ts';
+import { unknownValue } from '../history.ts';
 
 /** EC2's side of one group during a forecast. Each call is recorded, and says whether it passed. */
 export interface PlannedGroup {

@@ -1,7 +1,7 @@
 import { areLive, isSuperseded, refusedRequests } from '../../evidence/edits.ts';
 import type { Group } from '../../evidence/evidence.ts';
+import { changesTo, currentRules, makerOf } from '../../evidence/history.ts';
 import { isInState, ownersOf } from '../../evidence/ownership.ts';
-import { changesTo, currentRules, makerOf } from '../../evidence/rule-history.ts';
 import { byTerraform, type Call, rulesOf } from '../../model/call.ts';
 import { allProtocols, describeRules, isOpenToAll, type Rule, sharedRules } from '../../model/rule.ts';
 import { minute } from '../../model/time.ts';

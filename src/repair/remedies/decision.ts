@@ -1,8 +1,8 @@
+import { overQuota } from '../../families/rule/limits.ts';
 import type { Call } from '../../model/call.ts';
 import type { Finding, FixStep, Remedy } from '../../model/finding.ts';
-import { overQuota } from '../../model/quota.ts';
 import type { Rule } from '../../model/rule.ts';
-import type { Look } from '../look.ts';
+import type { Look } from '../context.ts';
 import type { Step } from '../step.ts';
 
 export type RemedyOf<K extends Remedy['kind']> = Extract<Remedy, { kind: K }>;

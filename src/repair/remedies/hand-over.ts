@@ -1,13 +1,13 @@
 import { isMadeSince, wasSentInline } from '../../evidence/edits.ts';
 import type { Group } from '../../evidence/evidence.ts';
+import { currentRules, makerOf, unknownValue } from '../../evidence/history.ts';
 import { isInState, ownersOf } from '../../evidence/ownership.ts';
-import { currentRules, makerOf, unknownValue } from '../../evidence/rule-history.ts';
-import { onePerRuleSteps } from '../../fixes/rules.ts';
-import { forgetCode } from '../../fixes/state-edits.ts';
+import { onePerRuleSteps } from '../../families/rule/fixes.ts';
+import { descriptionFaults } from '../../families/rule/limits.ts';
+import { forgetCode } from '../../fix/state-edits.ts';
 import { type Call, rulesOf } from '../../model/call.ts';
 import type { DeclaredRules } from '../../model/declaration.ts';
 import type { FixStep } from '../../model/finding.ts';
-import { descriptionFaults } from '../../model/refusals.ts';
 import {
   allProtocols,
   describeRules,

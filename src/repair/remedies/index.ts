@@ -1,10 +1,9 @@
 import type { Remedy } from '../../model/finding.ts';
 import { seriesOf } from '../../model/stand-in.ts';
 import { tunnelsBefore } from '../../store/tunnels.ts';
-import type { RepairContext } from '../context.ts';
+import type { Look, RepairContext } from '../context.ts';
 import { declaredEarlier } from '../earlier-states.ts';
 import { type Journal, type Repair, stepsSent } from '../journal.ts';
-import type { Look } from '../look.ts';
 import { rulesIn } from '../step.ts';
 import { closeLeftover } from './close-leftover.ts';
 import type { Decision } from './decision.ts';

@@ -1,8 +1,7 @@
 import type { Group } from '../../evidence/evidence.ts';
+import { changesTo, makerOf } from '../../evidence/history.ts';
 import { isInState, ownersOf } from '../../evidence/ownership.ts';
-import { changesTo, makerOf } from '../../evidence/rule-history.ts';
-import { byTerraform } from '../../model/call.ts';
-import { describeCaller } from '../../model/caller.ts';
+import { byTerraform, describeCaller } from '../../model/call.ts';
 import { type DeclaredRules, declarationsOf } from '../../model/declaration.ts';
 import { describeRules, type Rule } from '../../model/rule.ts';
 import { type Case, firstOf, unreadableState } from './decision.ts';

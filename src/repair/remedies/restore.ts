@@ -1,9 +1,9 @@
 import { partition } from 'es-toolkit';
 import { areLive, isMadeSince, isSuperseded, refusedRequests, wasSentInline } from '../../evidence/edits.ts';
 import type { Group } from '../../evidence/evidence.ts';
+import { currentRules, effectOf } from '../../evidence/history.ts';
 import { isDenial, isDuplicate } from '../../evidence/normal-errors.ts';
 import { groupResources, isListedByGroup, ownersOf, predates } from '../../evidence/ownership.ts';
-import { currentRules, effectOf } from '../../evidence/rule-history.ts';
 import { byTerraform, type Call, callsOf, type RuleCall, rulesOf } from '../../model/call.ts';
 import {
   describeRules,

@@ -1,14 +1,14 @@
 import { uniqBy } from 'es-toolkit';
 import { areLive } from '../../evidence/edits.ts';
+import { currentRules } from '../../evidence/history.ts';
 import { isInState, isListedByGroup, ownersOf } from '../../evidence/ownership.ts';
-import { currentRules } from '../../evidence/rule-history.ts';
 import { fateOf } from '../../evidence/stand-ins.ts';
 import { byTerraform } from '../../model/call.ts';
 import { declarationsOf, type StateInfo } from '../../model/declaration.ts';
 import { describeRules, includesRule, isStandIn, type Rule, rulesWithout, sharedRules } from '../../model/rule.ts';
 import { covers } from '../../model/traffic.ts';
+import type { Look } from '../context.ts';
 import { type Repair, revisionOf, stepsSent } from '../journal.ts';
-import type { Look } from '../look.ts';
 import { ruleSteps, rulesIn } from '../step.ts';
 import { allOf, type Decision, firstOf, noState, unreadableState } from './decision.ts';
 import { setTunnels } from './revert-tunnel.ts';

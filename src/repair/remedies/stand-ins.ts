@@ -1,13 +1,13 @@
 import type { Group } from '../../evidence/evidence.ts';
+import { currentRules } from '../../evidence/history.ts';
 import { ownersOf } from '../../evidence/ownership.ts';
-import { currentRules } from '../../evidence/rule-history.ts';
 import { type Cover, coversOn, fateOf, hasOutstayed } from '../../evidence/stand-ins.ts';
 import { rulesOf } from '../../model/call.ts';
 import { describeRules, includesRule, type Rule, rulesWithout, sharedRules } from '../../model/rule.ts';
 import { digest, type Until } from '../../model/stand-in.ts';
 import { covers, split } from '../../model/traffic.ts';
+import type { Look } from '../context.ts';
 import { type Repair, stepsSent } from '../journal.ts';
-import type { Look } from '../look.ts';
 import { ruleSteps, rulesIn } from '../step.ts';
 import { allOf, type Measure } from './decision.ts';
 

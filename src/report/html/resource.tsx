@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { Evidence, Group, Subject, Table, Vpn } from '../../evidence/evidence.ts';
 import type { Finding, Resource } from '../../model/finding.ts';
-import { consoleLink } from '../console-link.ts';
+import { consoleLink } from '../wording.ts';
 import { comparePropagations, compareRules } from './compare.ts';
 import { FindingCard } from './finding.tsx';
 import { SideBySide } from './side-by-side.tsx';

@@ -1,6 +1,5 @@
 import type { VNode } from 'preact';
-import { type Call, succeeded } from '../../model/call.ts';
-import { describeCaller } from '../../model/caller.ts';
+import { type Call, describeCaller, succeeded } from '../../model/call.ts';
 import { describeCall } from '../../model/describe-call.ts';
 import type { Finding } from '../../model/finding.ts';
 import { isoTime } from '../../model/time.ts';

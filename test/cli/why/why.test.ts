@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { toCall } from '../../../src/cloudtrail/record.ts';
-import { diagnose } from '../../../src/guard/diagnose.ts';
+import { diagnose } from '../../../src/engine/verdicts.ts';
 import { noStates } from '../../../src/model/declaration.ts';
+import { toCall } from '../../../src/sources/cloudtrail/record.ts';
 import { dynamoStore } from '../../../src/store/dynamodb.ts';
 import { updateFinding } from '../../../src/store/findings.ts';
-import { startHistoryServer } from '../../cloudtrail/history-server.ts';
-import { recordsOf } from '../../cloudtrail/records.ts';
+import { startHistoryServer } from '../../sources/cloudtrail/history-server.ts';
+import { recordsOf } from '../../sources/cloudtrail/records.ts';
 import { describedIn, startEc2Server } from '../../support/ec2-server.ts';
 import { startTable, tableName } from '../../support/guard/table.ts';
 import { serve } from '../../support/http-server.ts';

@@ -4,7 +4,7 @@ import { remove } from 'es-toolkit';
 import { expect } from 'vitest';
 import { feeds } from '../../../infra/queues.ts';
 import { parseConfig } from '../../../src/config/config.ts';
-import { environment } from '../../../src/pipeline/environment.ts';
+import { environment } from '../../../src/guard/names.ts';
 import { envelope, queued } from '../../support/event-rules.ts';
 import { builtFunction } from '../../support/guard/built-function.ts';
 import { startCloud } from '../../support/guard/cloud.ts';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { chunk, remove } from 'es-toolkit';
 import { feeds } from '../../../infra/queues.ts';
 import { parseConfig } from '../../../src/config/config.ts';
-import { environment } from '../../../src/pipeline/environment.ts';
+import { environment } from '../../../src/guard/names.ts';
 import { startEc2Server } from '../ec2-server.ts';
 import { builtFunction } from './built-function.ts';
 import { startCloud } from './cloud.ts';

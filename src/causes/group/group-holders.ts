@@ -1,0 +1,62 @@
+import type { Evidence, Group } from '../../evidence/evidence.ts';
+import { retriesEndAt } from '../../evidence/normal-errors.ts';
+import { type Call, callsOf } from '../../model/call.ts';
+import { type DeclaredGroup, type DeclaredWorkload, declarationsOf } from '../../model/declaration.ts';
+import type { Fact } from '../../model/finding.ts';
+import type { LiveInterface } from '../../model/live.ts';
+import { type Change, changesOf, type Plan } from '../../model/plan.ts';
+import { deferralsOf, destroys } from '../lifecycle.ts';
+
+export interface BlockedDelete {
+  group: Group;
+  calls: Call[];
+  /** When the provider stops retrying. */
+  settlesAt: number;
+}
+
+export function blockedDeletes({ groups }: Evidence): BlockedDelete[] {
+  return groups.flatMap((group) => {
+    const calls = callsOf(group.failures, 'delete-group').filter(({ error }) =>
+      /^(DependencyViolation|InvalidGroup\.InUse)$/.test(error?.code ?? ''),
+    );
+    const [first] = calls;
+    return first ? [{ group, calls, settlesAt: retriesEndAt(first, group.applyOf(first)) }] : [];
+  });
+}
+
+export type GroupRemoval = Change<DeclaredGroup> & { before: DeclaredGroup };
+
+/**
+ * The planned deletes and replacements that call DeleteSecurityGroup: a default group is only forgotten. One that a
+ * deferred data source forces is left to that cause, whose fix does away with it.
+ */
+export function plannedRemovals({ plan }: Evidence & { plan: Plan }): GroupRemoval[] {
+  return changesOf(plan.changes, 'group').filter(
+    (change): change is GroupRemoval =>
+      change.before?.type === 'aws_security_group' && destroys(change) && deferralsOf(change, plan).length === 0,
+  );
+}
+
+/** Undefined where the interfaces were not read. */
+export function interfacesOf({ live }: Evidence, { id }: Group): LiveInterface[] | undefined {
+  return live.interfaces?.filter(({ groups }) => groups.includes(id));
+}
+
+/** A launch template names its groups without holding them. */
+export function holdsGroups({ type }: DeclaredWorkload): boolean {
+  return !type.startsWith('aws_launch_');
+}
+
+export function workloadsOf({ declared }: Group): DeclaredWorkload[] {
+  return declarationsOf(declared, 'workload').filter(holdsGroups);
+}
+
+export function holderFacts(workloads: DeclaredWorkload[], interfaces: LiveInterface[] = []): Fact[] {
+  return [
+    ...workloads.map(({ address, state }) => ({ when: 'state', text: `${address} (${state.name}) is in the group` })),
+    ...interfaces.map(({ id, instance, description, status }) => ({
+      when: 'now',
+      text: `${id} is in the group (${[instance, description, status].filter(Boolean).join(', ') || 'no description'})`,
+    })),
+  ];
+}

@@ -1,0 +1,122 @@
+import type { Evidence, Group } from '../../evidence/evidence.ts';
+import { groupResources, noStateDoubt, predates, toolchainOf } from '../../evidence/ownership.ts';
+import { byTerraform, type CreateGroupCall, callsOf, isResourceId, succeeded } from '../../model/call.ts';
+import { type DeclaredGroup, declarationsOf } from '../../model/declaration.ts';
+import { indexBy } from '../../model/index-by.ts';
+import { type Change, changesOf, type Plan } from '../../model/plan.ts';
+import { minute } from '../../model/time.ts';
+import type { Cause, Problem } from '../cause.ts';
+import { type Clash, createsFirst, declaredTwice, madeByTerraform, outsideState, renamed } from './name-clashes.ts';
+
+export const groupNameTaken: Cause = {
+  name: 'group-name-taken',
+  watches: ['create-group'],
+
+  inCalls: (evidence) =>
+    evidence.groups.flatMap((group) => {
+      const calls = callsOf(group.failures, 'create-group').filter(
+        ({ error }) => error?.code === 'InvalidGroup.Duplicate',
+      );
+      const call = calls.at(-1);
+      return call ? [{ ...refused(evidence, group, call), calls }] : [];
+    }),
+
+  inPlan(evidence) {
+    const changes = changesOf(evidence.plan.changes, 'group');
+    const creates = changes.filter(
+      ({ action, after }) => (action === 'create' || action === 'replace') && after?.type === 'aws_security_group',
+    );
+    if (creates.length === 0) return [];
+    const declared = declarationsOf([...evidence.states.byResource.values()].flat(), 'group');
+    const existing = evidence.live.groups ?? declared.filter(({ state }) => state !== evidence.plan.state).map(byId);
+    const holders = indexBy([...changes.flatMap(({ before }) => (before ? byId(before) : [])), ...existing], placeOf);
+    const rivals = indexBy(creates, ({ after }) => placeOf(after));
+    return creates.flatMap((change) => {
+      const [place = ''] = placeOf(change.after);
+      return toBeRefused(evidence, change, holders.get(place)?.[0]?.id, rivals.get(place)?.[0]);
+    });
+  },
+};
+
+const byId = ({ resource, name, vpc }: DeclaredGroup): { id: string; name?: string; vpc?: string } => ({
+  id: resource,
+  name,
+  vpc,
+});
+
+/** Names are unique in a VPC, whatever their letter case. */
+const placeOf = ({ name, vpc }: { name?: string; vpc?: string } = {}): string[] =>
+  name && vpc ? [`${vpc} ${name.toLowerCase()}`] : [];
+
+const ownerName = ({ address, state }: DeclaredGroup): string => `${address} (${state.name})`;
+
+function taken(holder: Group, name: string | undefined, outcome: string): Omit<Problem, keyof Clash> {
+  const { id, live } = holder;
+  const exists = isResourceId(id);
+  return {
+    on: holder,
+    severity: 'high',
+    confidence: 'certain',
+    summary: `Terraform ${outcome} create a group named "${name}": ${exists ? id : 'another group'} has that name.`,
+    facts: exists && live ? [{ when: 'now', text: `${id} in ${live.vpc} is named "${live.name}"` }] : [],
+  };
+}
+
+function refused(evidence: Evidence, holder: Group, call: CreateGroupCall): Problem {
+  const [owner] = groupResources(holder);
+  const made = callsOf(holder.calls, 'create-group').find(succeeded);
+  const replacing = owner?.createBeforeDestroy && (owner.tainted || owner.description !== call.description);
+  const imported = owner && !replacing && made && !byTerraform(made) && !predates(owner, call.time);
+  const sameRun = made && holder.applyOf(call).includes(made);
+  const stateRead = evidence.states.readable.length > 0;
+  const clash = (): Clash => {
+    if (owner) return replacing ? createsFirst(owner) : declaredTwice(ownerName(owner));
+    if (sameRun) return declaredTwice('Another resource of the same apply');
+    if (made && byTerraform(made) && !stateRead) return madeByTerraform(made);
+    return outsideState(holder.id, toolchainOf(evidence, holder), call.address, made);
+  };
+  return {
+    ...taken(holder, call.name, 'cannot'),
+    ...clash(),
+    background: made && [made],
+    owners: owner && [owner],
+    doubts: stateRead ? [] : [noStateDoubt],
+    wantsHistoryOf: made || !isResourceId(holder.id) ? [] : [holder.id],
+    cleared: imported || isFreeNow(evidence, call) || madeUnderAnotherName(evidence, call, owner),
+  };
+}
+
+function isFreeNow({ live }: Evidence, call: CreateGroupCall): boolean {
+  return live.groups?.every(({ name }) => name && name.toLowerCase() !== call.name.toLowerCase()) ?? false;
+}
+
+/** A later run did not fail again, and made a group with a suffix, as name_prefix does, or beside the holder. */
+function madeUnderAnotherName({ groups }: Evidence, call: CreateGroupCall, holder?: DeclaredGroup): boolean {
+  return groups.some((group) => {
+    const made = callsOf(group.calls, 'create-group').find(succeeded);
+    if (!made || made.time < call.time + 5 * minute || made.caller.principal !== call.caller.principal) return false;
+    const sameState = holder !== undefined && groupResources(group)[0]?.state.name === holder.state.name;
+    return made.vpc === call.vpc && (sameState || made.name.startsWith(call.name));
+  });
+}
+
+function toBeRefused(
+  evidence: Evidence & { plan: Plan },
+  change: Change<DeclaredGroup>,
+  holderId: string | undefined,
+  rival: Change<DeclaredGroup> | undefined,
+): Problem[] {
+  const { before, after, createFirst, address } = change;
+  if (!after || !rival?.after) return [];
+  const { toolchain } = evidence.plan.state;
+  const holder = evidence.group(holderId ?? rival.after.resource);
+  const problem = (clash: Clash, owner?: DeclaredGroup): Problem[] => [
+    { ...taken(holder, after.name, 'will fail to'), ...clash, owners: owner ? [after, owner] : [after] },
+  ];
+  if (holderId === undefined) return rival === change ? [] : problem(declaredTwice(rival.address), rival.after);
+  if (before?.resource === holderId) return createFirst ? problem(createsFirst(before)) : [];
+  const leaving = changesOf(holder.changes, 'group').find((other) => other.before?.resource === holderId);
+  if (leaving?.action === 'delete') return problem(renamed(leaving.address, address, toolchain), leaving.before);
+  const owner = leaving?.before ?? groupResources(holder)[0];
+  return problem(owner ? declaredTwice(ownerName(owner)) : outsideState(holder.id, toolchain, address), owner);
+}

@@ -1,0 +1,116 @@
+import type { Evidence, Group } from '../../evidence/evidence.ts';
+import { groupResources } from '../../evidence/ownership.ts';
+import type { DeclaredWorkload } from '../../model/declaration.ts';
+import type { FixStep } from '../../model/finding.ts';
+import type { LiveInterface } from '../../model/live.ts';
+import { changesOf } from '../../model/plan.ts';
+import type { Cause, Problem } from '../cause.ts';
+import { createFirstStep, ignoreChanges, letsGoFirst } from '../lifecycle.ts';
+import {
+  blockedDeletes,
+  type GroupRemoval,
+  holderFacts,
+  holdsGroups,
+  interfacesOf,
+  plannedRemovals,
+  workloadsOf,
+} from './group-holders.ts';
+
+export const groupReplacedWhileInUse: Cause = {
+  name: 'group-replaced-while-in-use',
+  watches: ['delete-group'],
+
+  inCalls: (evidence) =>
+    blockedDeletes(evidence).flatMap(({ group, calls, settlesAt }): Problem[] => {
+      const [owner] = groupResources(group);
+      const interfaces = interfacesOf(evidence, group);
+      const workloads = workloadsOf(group);
+      // A destroy takes a state's workloads first, so one that is still there was waiting for a new group.
+      const waiting = workloads.some(({ state }) => state.name === owner?.state.name);
+      const replaced = owner?.deposed ? workloads.length > 0 || interfaces !== undefined : waiting;
+      if (!owner || !replaced || interfaces?.length === 0) return [];
+      return [
+        {
+          on: group,
+          severity: 'high',
+          confidence: owner.deposed ? 'certain' : 'likely',
+          summary: `Terraform is replacing the group, and cannot delete it while ${usersIn(workloads, interfaces)} uses it.`,
+          why: `A new name, description or VPC replaces a group. ${whyStuck(owner.deposed)}`,
+          calls,
+          facts: holderFacts(workloads, interfaces),
+          fix: [{ text: 'Revert the change of name, description or VPC.' }, moveUsers(owner.deposed, owner.name)],
+          owners: [owner, ...workloads],
+          doubts: ['CloudTrail does not say which attribute changed. `tfmedic check` on the plan does.'],
+          settlesAt,
+        },
+      ];
+    }),
+
+  inPlan: (evidence) =>
+    plannedRemovals(evidence).flatMap((removal): Problem[] => {
+      const { action, before, after, createFirst } = removal;
+      if (action !== 'replace') return [];
+      const group = evidence.group(before.resource);
+      const { workloads, interfaces } = staying(evidence, group, removal);
+      if (workloads.length + interfaces.length === 0) return [];
+      const forcedBy = ['name', 'name_prefix', 'description', 'vpc_id'].filter((name) =>
+        removal.forcedBy.includes(name),
+      );
+      const forced = forcedBy.join(', ');
+      const edits = (['name', 'description'] as const)
+        .filter((name) => forcedBy.includes(name) && after?.[name])
+        .map((name) => ({ when: 'plan', text: `${name} changes from "${before[name]}" to "${after?.[name]}"` }));
+      const revert = { text: `Revert ${forced}, or have Terraform ignore it.`, code: ignoreChanges(...forcedBy) };
+      return [
+        {
+          on: group,
+          severity: 'high',
+          confidence: 'certain',
+          summary: `This plan replaces the group${forced && ` for its ${forced}`}, but ${usersIn(workloads, interfaces)} uses it, so the delete will fail.`,
+          why: whyStuck(createFirst),
+          facts: [...edits, ...holderFacts(workloads, interfaces)],
+          fix: [...(forced ? [revert] : []), moveUsers(createFirst, before.name)],
+          owners: [before, ...workloads],
+        },
+      ];
+    }),
+};
+
+/** The users of the group that the plan does not take out of it before the delete. */
+function staying(
+  evidence: Evidence,
+  group: Group,
+  removal: GroupRemoval,
+): { workloads: DeclaredWorkload[]; interfaces: LiveInterface[] } {
+  const planned = changesOf(group.changes, 'workload').flatMap((change) =>
+    change.before?.groups.includes(group.id) && holdsGroups(change.before)
+      ? { workload: change.before, leaves: letsGoFirst(change, removal) }
+      : [],
+  );
+  const leaving = planned.filter(({ leaves }) => leaves).map(({ workload }) => workload.resource);
+  // An interface names its instance, but not the database, balancer or function that it serves.
+  const servicesLeave = leaving.some((id) => !/^(i|eni)-/.test(id));
+  const interfaces = (interfacesOf(evidence, group) ?? []).filter(
+    ({ id, instance }) => !leaving.includes(id) && !(instance ? leaving.includes(instance) : servicesLeave),
+  );
+  const workloads = [
+    ...planned.filter(({ leaves }) => !leaves).map(({ workload }) => workload),
+    ...workloadsOf(group).filter(({ state }) => state !== evidence.plan?.state),
+  ];
+  return { workloads, interfaces };
+}
+
+function usersIn(workloads: DeclaredWorkload[], interfaces: LiveInterface[] = []): string {
+  const users = workloads.length > 0 ? workloads.map(({ address }) => address) : interfaces.map(({ id }) => id);
+  return `${users[0]}${users.length > 1 ? ` (with ${users.length - 1} more)` : ''}`;
+}
+
+function whyStuck(createsFirst = false): string {
+  return createsFirst
+    ? 'Terraform makes the new group first, but moves only the workloads of its own configuration to it.'
+    : 'Terraform deletes the old group before it moves the workloads, EC2 refuses, and the provider retries for 15 minutes by default.';
+}
+
+function moveUsers(createsFirst: boolean | undefined, name: string | undefined): FixStep {
+  return createsFirst ? { text: 'Or move those users to the new group, and apply again.' } : createFirstStep(name);
+}

@@ -1,0 +1,113 @@
+import type { Evidence, Group } from '../../evidence/evidence.ts';
+import { lastCallOn } from '../../evidence/history.ts';
+import { groupResources, noAccountDoubt, ownersOf } from '../../evidence/ownership.ts';
+import { revokeCode } from '../../families/rule/fixes.ts';
+import type { Call } from '../../model/call.ts';
+import type { Owner } from '../../model/declaration.ts';
+import type { FixStep } from '../../model/finding.ts';
+import type { Change } from '../../model/plan.ts';
+import { describeRules, includesRule, type Rule } from '../../model/rule.ts';
+import type { Cause, Problem } from '../cause.ts';
+import { createFirstStep, destroys, letsGoFirst } from '../lifecycle.ts';
+import { blockedDeletes, type GroupRemoval, plannedRemovals } from './group-holders.ts';
+import { referencesIn } from './references.ts';
+
+export const groupStillReferenced: Cause = {
+  name: 'group-still-referenced',
+  watches: ['delete-group', 'authorize', 'revoke'],
+
+  inCalls: (evidence) =>
+    blockedDeletes(evidence).flatMap(({ group, calls, settlesAt }): Problem[] => {
+      const [owner] = groupResources(group);
+      const references = (referencesIn(evidence).get(group.id) ?? []).map((rule): Reference => {
+        const holder = evidence.group(rule.group);
+        const [standalone] = ownersOf(holder, [rule]);
+        const made = lastCallOn(holder, 'authorize', rule);
+        const byAnother = made && made.caller.principal !== calls[0]?.caller.principal;
+        const declarer = standalone ?? (byAnother ? undefined : groupResources(holder)[0]);
+        const foreign = owner && (declarer || !made) ? declarer?.state.name !== owner.state.name : byAnother === true;
+        return { rule, holder, made, owner: declarer, foreign };
+      });
+      if (references.length === 0) return [];
+      return [
+        {
+          ...referenced(evidence, group, references, 'Terraform cannot delete the group'),
+          calls,
+          background: references.flatMap(({ made }) => made ?? []),
+          // No retry will outlast a rule that this apply is not going to remove.
+          settlesAt: references.some(({ foreign }) => foreign) ? undefined : settlesAt,
+          wantsHistoryOf: references.filter(({ made }) => !made).map(({ holder }) => holder.id),
+        },
+      ];
+    }),
+
+  inPlan: (evidence) =>
+    plannedRemovals(evidence).flatMap((removal): Problem[] => {
+      const { before, action, forcedBy } = removal;
+      const references = (referencesIn(evidence).get(before.resource) ?? []).flatMap((rule) =>
+        outlasting(removal, rule, evidence.group(rule.group)),
+      );
+      if (references.length === 0) return [];
+      const forced = forcedBy.length > 0 ? ` for its ${forcedBy.join(', ')}` : '';
+      const stuck = `This plan ${action}s the group${forced}, but the delete will fail`;
+      const problem = referenced(evidence, evidence.group(before.resource), references, stuck);
+      const revert = forced ? [{ text: `Or revert ${forcedBy.join(', ')}, and keep the group.` }] : [];
+      return [{ ...problem, fix: [...problem.fix, ...revert], owners: [before, ...(problem.owners ?? [])] }];
+    }),
+};
+
+interface Reference {
+  rule: Rule;
+  holder: Group;
+  owner?: Owner;
+  made?: Call;
+  /** Known not to belong to the apply that deletes the group. */
+  foreign: boolean;
+}
+
+/** The reference, unless the plan removes it before it deletes the group. */
+function outlasting(removal: GroupRemoval, rule: Rule, holder: Group): Reference[] {
+  const holds = ({ before }: Change): boolean => !!before && 'rules' in before && includesRule(before.rules, rule);
+  const whole = holder.changes.find(({ kind, before }) => kind === 'group' && before?.resource === holder.id);
+  const standalone = holder.changes.find((change) => change.kind === 'rules' && holds(change));
+  const rewritten = whole?.action === 'update' && whole.changed.includes(rule.direction) ? whole : undefined;
+  const own = standalone ?? rewritten;
+  if ((whole && destroys(whole)) || (own && letsGoFirst(own, removal))) return [];
+  return [{ rule, holder, owner: own?.before ?? ownersOf(holder, [rule])[0], foreign: own?.action !== 'update' }];
+}
+
+function referenced(evidence: Evidence, group: Group, references: Reference[], stuck: string): Problem {
+  const holders = [...new Set(references.map(({ holder }) => holder.id))].join(', ');
+  const read = evidence.live.groups !== undefined;
+  const own = references.every(({ foreign }) => !foreign);
+  return {
+    on: group,
+    severity: 'high',
+    confidence: read ? 'certain' : 'likely',
+    summary: `${stuck}: a rule in ${holders} still refers to it.`,
+    why: `EC2 refuses to delete a group that another group's rule names, and the provider retries for 15 minutes by default. ${own ? 'Terraform updates that rule only after the delete.' : 'This apply does not remove that rule.'}`,
+    facts: references.map(({ rule, holder, owner }) => ({
+      when: read ? 'now' : 'state',
+      who: owner?.address,
+      text: `${holder.id}${holder.live?.name ? ` (${holder.live.name})` : ''} has ${describeRules([rule])}${rule.id ? ` as ${rule.id}` : ''}`,
+    })),
+    fix: fixFor(evidence, group, references),
+    owners: [...groupResources(group), ...references.flatMap(({ owner }) => owner ?? [])],
+    doubts: read ? [] : [noAccountDoubt],
+  };
+}
+
+function fixFor({ region }: Evidence, group: Group, references: Reference[]): FixStep[] {
+  const declarers = references.flatMap(({ owner }) => (owner ? `${owner.address} (${owner.state.name})` : []));
+  const undeclared = references.filter(({ owner }) => !owner).map(({ rule }) => rule);
+  const mayBeReplaced = !group.changes.some(({ kind, action }) => kind === 'group' && action === 'delete');
+  const steps = [
+    declarers.length > 0 && { text: `Remove the reference from ${declarers.join(', ')}, and apply that first.` },
+    undeclared.length > 0 && {
+      text: 'Ask whoever made the rule to remove it. If no traffic depends on it and no configuration declares it:',
+      code: revokeCode(undeclared, region),
+    },
+    mayBeReplaced && references.some(({ foreign }) => !foreign) && createFirstStep(group.live?.name),
+  ];
+  return steps.filter((step) => step !== false);
+}

@@ -1,0 +1,48 @@
+import { hclBlock, hclString } from '../fix/hcl.ts';
+import { hcl } from '../fix/state-edits.ts';
+import type { FixStep } from '../model/finding.ts';
+import type { Change, DeferredRead, Plan } from '../model/plan.ts';
+
+export function ignoreChanges(...attributes: string[]): FixStep['code'] {
+  return hcl(hclBlock('lifecycle', { ignore_changes: `[${attributes.join(', ')}]` }));
+}
+
+export const createBeforeDestroy = hclBlock('lifecycle', { create_before_destroy: 'true' });
+
+/** Two groups cannot have one name, so creating first needs a generated one. */
+export function createFirstStep(name: string | undefined): FixStep {
+  return {
+    text: 'To replace the group, give it a prefix in place of `name`, and make the new one before the old one goes.',
+    code: hcl(`name_prefix = ${hclString(`${name ?? 'group'}-`)}`, createBeforeDestroy),
+  };
+}
+
+export function destroys({ action }: Change): boolean {
+  return action === 'delete' || action === 'replace';
+}
+
+/** Terraform destroys a dependent before what it depends on, but updates it only after, unless that creates first. */
+export function letsGoFirst(dependent: Change, removal: Change): boolean {
+  return destroys(dependent) || (dependent.action === 'update' && removal.createFirst);
+}
+
+export interface Deferral {
+  attribute: string;
+  read: DeferredRead;
+}
+
+/** The reads that `depends_on` defers, where they alone force a replacement. Otherwise none. */
+export function deferralsOf({ forcedBy, unknown, references }: Change, { deferredReads }: Plan): Deferral[] {
+  const deferrals = forcedBy
+    .filter((attribute) => unknown.includes(attribute))
+    .flatMap((attribute) => {
+      const read = deferredReads.find((one) => references[attribute]?.includes(one.address) && waitsNeedlessly(one));
+      return read ? { attribute, read } : [];
+    });
+  return deferrals.length === forcedBy.length ? deferrals : [];
+}
+
+/** With unknown arguments it would be deferred whatever it depended on. */
+function waitsNeedlessly({ dependsOn, reason }: DeferredRead): boolean {
+  return dependsOn.length > 0 && reason !== 'read_because_config_unknown';
+}

@@ -1,0 +1,85 @@
+import type { Evidence } from '../../evidence/evidence.ts';
+import { currentRules } from '../../evidence/history.ts';
+import { isInState } from '../../evidence/ownership.ts';
+import { byTerraform } from '../../model/call.ts';
+import { type DeclaredRules, referenceTo } from '../../model/declaration.ts';
+import { describeRules, describeTraffic, type Rule, rulesWithout, sharedRules } from '../../model/rule.ts';
+import { versionBefore } from '../../model/toolchain.ts';
+import type { Cause, Problem } from '../cause.ts';
+import { type Duplicate, duplicatesIn, stuckOn } from '../entries/duplicates.ts';
+
+const listed = (rules: Rule[]): string => rules.map((rule) => rule.key).join();
+
+/** A replacement has other peers, or the same in another order. An identical request is a second resource. */
+function replacedResource({ call, requested, owners }: Duplicate): DeclaredRules | undefined {
+  const isReplaced = (owner: DeclaredRules): boolean =>
+    call.address ? owner.address === call.address : owner.tainted || listed(owner.rules) !== listed(requested);
+  return owners.find((owner) => owner.createBeforeDestroy && isReplaced(owner));
+}
+
+/** Without state: the same caller made the rules in one call, and now asks for an edited copy of that call. */
+function replacedRequest({ call, requested, makers: [maker, ...others] }: Duplicate): Rule[] | undefined {
+  if (!maker || others.length > 0 || !byTerraform(maker) || maker.caller.principal !== call.caller.principal)
+    return undefined;
+  const shapes = new Set([...maker.rules, ...requested].map((rule) => `${describeTraffic(rule)} ${rule.description}`));
+  return shapes.size === 1 && listed(maker.rules) !== listed(requested) ? maker.rules : undefined;
+}
+
+function overlapping(evidence: Evidence): Problem[] {
+  return duplicatesIn(evidence).flatMap((duplicate) => {
+    const { group, call, requested, inTheWay, makers, twin, owners } = duplicate;
+    const owner = replacedResource(duplicate);
+    // Old states do not record the setting.
+    const [unmarked] = owners.filter(({ state }) => !call.planned && versionBefore(state.toolchain.version, '0.14.0'));
+    const oldRules = owner?.rules ?? (isInState(evidence, group) && !unmarked ? undefined : replacedRequest(duplicate));
+    const live = currentRules(group);
+    const byAnotherCaller = makers.some(
+      (maker) => byTerraform(maker) && maker.caller.principal !== call.caller.principal,
+    );
+    // One resource is replaced by one. Several requests for its rules are a split into new resources.
+    const isSplit = duplicatesIn(evidence).some(
+      (other) =>
+        !owner &&
+        other.makers[0] === makers[0] &&
+        group.applyOf(call).includes(other.call) &&
+        listed(other.requested) !== listed(requested),
+    );
+    if (!oldRules || (!call.address && (twin || byAnotherCaller || isSplit))) return [];
+    if (group.live && rulesWithout(oldRules, live).length > 0) return [];
+    const oldOwner = owner ?? unmarked;
+    const name = oldOwner?.address ?? 'the rule resource';
+    return {
+      ...stuckOn(duplicate),
+      confidence: owner ? 'certain' : 'likely',
+      summary: `The replacement of ${name} is created first, and collides with the old one on ${describeRules(inTheWay, 3)}.`,
+      why: 'Any change to its peers replaces the whole resource. With create_before_destroy, the peers that stay are added while they are still live. A resource inherits that setting from any that depends on it.',
+      fix: [
+        {
+          text: `Take create_before_destroy off ${name} and whatever depends on it, then apply. Its rules are then gone for a moment.`,
+        },
+        {
+          text: 'To keep the setting and avoid the gap, give each peer a resource of its own (for_each), so that a change touches no other peer.',
+        },
+      ],
+      doubts: owner
+        ? []
+        : ['A second resource with some of the same peers looks alike. Run tfmedic check on the plan to be sure.'],
+      remedy: {
+        kind: 'hand-over',
+        call: call.id,
+        inTheWay: group.live ? sharedRules(live, oldRules) : oldRules,
+        requested,
+        areOwn: true,
+        oldOwner: oldOwner && referenceTo(oldOwner),
+      },
+    };
+  });
+}
+
+export const createBeforeDestroyOverlap: Cause = {
+  name: 'create-before-destroy-overlap',
+  watches: ['authorize', 'revoke'],
+  givesWayTo: ['revoke-wrong-protocol', 'rule-address-shift', 'rule-partly-removed'],
+  inCalls: overlapping,
+  inPlan: overlapping,
+};

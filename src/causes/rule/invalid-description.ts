@@ -1,0 +1,50 @@
+import type { Evidence, Group } from '../../evidence/evidence.ts';
+import { descriptionFaults, longestDescription } from '../../families/rule/limits.ts';
+import { changesOf } from '../../model/plan.ts';
+import type { Cause, Problem } from '../cause.ts';
+import { requestedBy } from '../entries/requests.ts';
+
+function refused(group: Group, descriptions: (string | undefined)[], source: Partial<Problem>): Problem[] {
+  return [...new Set(descriptions)].flatMap((description) => {
+    const faults = descriptionFaults(description);
+    if (faults.length === 0) return [];
+    return {
+      on: group,
+      severity: 'high',
+      confidence: 'certain',
+      summary: `EC2 refuses the description ${JSON.stringify(description?.slice(0, 80))}: it has ${faults.join(', ')}.`,
+      why: `A description may have up to ${longestDescription} ASCII letters, digits, spaces and ._-:/()#,@[]+=&;{}!$* only.`,
+      fix: [{ text: `Rewrite the description without ${faults.join(', ')}.` }],
+      ...source,
+    };
+  });
+}
+
+function inCalls({ groups }: Evidence): Problem[] {
+  return groups.flatMap((group) =>
+    group.failures
+      .filter((call) => call.error?.code === 'InvalidParameterValue')
+      .flatMap((call) => {
+        const described = call.action === 'create-group' ? [call] : requestedBy(group, call);
+        return refused(
+          group,
+          described.map(({ description }) => description),
+          { calls: [call] },
+        );
+      }),
+  );
+}
+
+export const invalidDescription: Cause = {
+  name: 'invalid-description',
+  watches: ['authorize', 'set-description', 'modify-rules', 'create-group'],
+  inCalls,
+  inPlan: (evidence) => [
+    ...inCalls(evidence),
+    ...changesOf(evidence.plan.changes, 'group').flatMap(({ before, after }) =>
+      after && after.resource !== before?.resource
+        ? refused(evidence.group(after.resource), [after.description], { owners: [after] })
+        : [],
+    ),
+  ],
+};

@@ -1,0 +1,80 @@
+import { uniqBy } from 'es-toolkit';
+import type { Group } from '../../evidence/evidence.ts';
+import { currentRules, follows, lastingRemovals } from '../../evidence/history.ts';
+import { isNormalError } from '../../evidence/normal-errors.ts';
+import { groupResources, noAccountDoubt } from '../../evidence/ownership.ts';
+import { byTerraform, callsOf, type RuleCall } from '../../model/call.ts';
+import {
+  describeRules,
+  describeTraffic,
+  includesRule,
+  type Rule,
+  rulesWithout,
+  sharedRules,
+} from '../../model/rule.ts';
+import type { Cause, Problem } from '../cause.ts';
+
+/**
+ * An edit keeps a rule's traffic or its peer; a removal that shares neither with the request is another change. The
+ * resources that revoke by id change their ports in place.
+ */
+function isEditOf(rule: Rule, revoke: RuleCall, request: RuleCall): boolean {
+  const isLike = (wanted: Rule): boolean =>
+    describeTraffic(wanted) === describeTraffic(rule) || (wanted.peer === rule.peer && revoke.ruleIds.length === 0);
+  return request.rules.some((wanted) => wanted.direction === rule.direction && isLike(wanted));
+}
+
+function leftCut(group: Group): Problem[] {
+  // A retry fails again without revoking again, so the cut lasts for as long as any authorize of that caller fails.
+  const stillFailing = callsOf(group.failures, 'authorize');
+  if (stillFailing.length === 0) return [];
+  return lastingRemovals(group).flatMap(({ call: revoke, rules }) => {
+    const failed = callsOf(group.applyOf(revoke), 'authorize').filter(
+      (call) => call.error && !isNormalError(call) && follows(call, revoke),
+    );
+    const edited = rules.filter((rule) =>
+      [failed, stillFailing].every((calls) => calls.some((call) => call.incomplete || isEditOf(rule, revoke, call))),
+    );
+    const cut = rulesWithout(edited, currentRules(group));
+    const [first] = failed;
+    if (!first || cut.length === 0 || !byTerraform(revoke)) return [];
+    const requested = uniqBy(
+      failed.flatMap((call) => call.rules),
+      (rule) => rule.key,
+    );
+    const stillWanted = sharedRules(cut, requested);
+    return {
+      on: group,
+      severity: 'critical',
+      confidence: group.live && stillWanted.length > 0 ? 'certain' : 'likely',
+      summary: `Traffic is cut: Terraform revoked ${describeRules(cut, 3)}, then failed to add the new rules.`,
+      why: `The provider revokes first and has no rollback, and the authorize failed with ${first.error?.code}.`,
+      calls: [revoke, ...failed],
+      facts: [{ when: 'now', text: `missing: ${describeRules(cut)}` }],
+      owners: groupResources(group),
+      rules: cut,
+      fix: [
+        {
+          text: 'Mend what made the authorize fail, or go back to the last configuration that worked, and apply at once.',
+        },
+      ],
+      doubts: [
+        ...(group.live ? [] : [noAccountDoubt]),
+        ...(cut.every((rule) => includesRule(stillWanted, rule))
+          ? []
+          : [
+              `The failed request did not ask for ${describeRules(rulesWithout(cut, stillWanted), 3)}, which may have been closed on purpose.`,
+            ]),
+      ],
+      remedy: { kind: 'restore', call: revoke.id, cut, requested },
+    };
+  });
+}
+
+export const revokedNotRestored: Cause = {
+  name: 'revoked-not-restored',
+  watches: ['authorize', 'revoke'],
+  givesWayTo: ['rule-address-shift'],
+  isConsequence: true,
+  inCalls: ({ groups }) => groups.flatMap(leftCut),
+};

@@ -1,0 +1,80 @@
+import type { Evidence, Group } from '../../evidence/evidence.ts';
+import { declares, ownershipOf, toolchainOf } from '../../evidence/ownership.ts';
+import { ruleImportId } from '../../families/rule/fixes.ts';
+import { shell } from '../../fix/shell.ts';
+import { terraformCommand } from '../../fix/state-edits.ts';
+import type { DeclaredRules } from '../../model/declaration.ts';
+import { indexBy } from '../../model/index-by.ts';
+import { describeRules, describeTraffic, legacyRuleType, type Rule } from '../../model/rule.ts';
+import type { Cause, Problem } from '../cause.ts';
+import { duplicatesIn, stuckOn } from '../entries/duplicates.ts';
+
+const differsOnlyInSourceGroup = (a: Rule, b: Rule): boolean =>
+  a.peerKind === 'group' &&
+  b.peerKind === 'group' &&
+  a.peer !== b.peer &&
+  a.direction === b.direction &&
+  describeTraffic(a) === describeTraffic(b);
+
+/** Resources of one state that share an id and take a group as their source. */
+function sharingAnId(group: Group): DeclaredRules[][] {
+  const candidates = ownershipOf(group).standalone.filter(
+    ({ type, id, rules, deposed }) => rules[0]?.peerKind === 'group' && type === legacyRuleType && id && !deposed,
+  );
+  return [...indexBy(candidates, ({ id, state }) => [`${id} ${state.name}`]).values()].filter(
+    (owners) => owners.length > 1,
+  );
+}
+
+/** Those of `candidates` that an owner's id stands for as well as its own rule. */
+function collisions(evidence: Evidence, group: Group, candidates: (owners: DeclaredRules[]) => Rule[]): Problem[] {
+  return sharingAnId(group).flatMap((owners) => {
+    const [first, second] = owners;
+    const lost = candidates(owners).find((rule) => first?.rules.some((other) => differsOnlyInSourceGroup(rule, other)));
+    if (!first || !second || !lost) return [];
+    const known = owners.find(({ rules }) => rules[0]?.key === lost.key);
+    const { address } = known ?? second;
+    const toolchain = toolchainOf(evidence, group, second);
+    return {
+      on: group,
+      severity: 'medium',
+      confidence: 'likely',
+      summary: `${first.address} and ${second.address} share the id ${first.id}, so the state loses ${describeRules([lost])}.`,
+      why: "Very old providers left the source group out of a rule's id. Rules that differ only in it overwrite each other in the state.",
+      facts: owners.map((owner) => declares(owner)),
+      owners,
+      rules: [lost, ...first.rules],
+      fix: [
+        {
+          text: `Import the lost rule again, at the address whose configuration names ${lost.peer}.`,
+          code: shell(
+            terraformCommand(toolchain, 'state', 'rm', address),
+            terraformCommand(toolchain, 'import', address, ruleImportId(legacyRuleType, [lost]) ?? ''),
+          ),
+        },
+      ],
+      doubts: known
+        ? []
+        : [`The state no longer shows which of the two names ${lost.peer}; the commands take it to be ${address}.`],
+    };
+  });
+}
+
+export const ruleIdCollision: Cause = {
+  name: 'rule-id-collision',
+  watches: ['authorize'],
+  inCalls: (evidence) =>
+    duplicatesIn(evidence).flatMap((duplicate) =>
+      collisions(evidence, duplicate.group, () => duplicate.inTheWay).map((problem) => {
+        const { severity, calls, background } = stuckOn(duplicate);
+        return { ...problem, severity, calls, background };
+      }),
+    ),
+  inAudit: (evidence) =>
+    evidence.groups.flatMap((group) =>
+      collisions(evidence, group, (owners) => [
+        ...owners.flatMap(({ rules }) => rules),
+        ...ownershipOf(group).undeclared,
+      ]),
+    ),
+};

@@ -1,0 +1,33 @@
+import type { Evidence } from '../../evidence/evidence.ts';
+import { byTerraform, callsOf } from '../../model/call.ts';
+import { describeTraffic } from '../../model/rule.ts';
+import type { Cause, Problem } from '../cause.ts';
+import { isFromLastApply, requester } from '../entries/requests.ts';
+
+function withoutSource({ groups }: Evidence): Problem[] {
+  return groups.flatMap((group) =>
+    callsOf(group.calls, 'authorize').flatMap((call) => {
+      const rule = call.rules.find(({ peerKind }) => peerKind === 'none');
+      if (!rule || !byTerraform(call) || group.deleted || !isFromLastApply(group, call)) return [];
+      return {
+        on: group,
+        severity: 'high',
+        confidence: 'certain',
+        summary: `${requester(call)} adds a rule with no peer: ${rule.direction} ${describeTraffic(rule)}.`,
+        why: 'Its list of sources is empty, so EC2 makes no rule. The provider waits minutes for one to show, then fails.',
+        calls: [call],
+        rules: [rule],
+        fix: [
+          { text: 'Give the rule a source, or skip it while its list is empty: count = length(LIST) > 0 ? 1 : 0.' },
+        ],
+      };
+    }),
+  );
+}
+
+export const ruleWithoutSource: Cause = {
+  name: 'rule-without-source',
+  watches: ['authorize'],
+  inCalls: withoutSource,
+  inPlan: withoutSource,
+};

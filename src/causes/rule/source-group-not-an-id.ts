@@ -1,0 +1,64 @@
+import { groupNamed } from '../../evidence/complete-calls.ts';
+import type { Evidence, Group } from '../../evidence/evidence.ts';
+import { groupResources } from '../../evidence/ownership.ts';
+import { peerIsNoId } from '../../families/rule/limits.ts';
+import { hclString } from '../../fix/hcl.ts';
+import { declarationsOf } from '../../model/declaration.ts';
+import type { Rule } from '../../model/rule.ts';
+import type { Cause, Problem } from '../cause.ts';
+import { refusals, requester } from '../entries/requests.ts';
+
+/** The id, or in a plan the address, of the group that a name or an ARN stands for. */
+function groupMeant({ live, states }: Evidence, group: Group, { peer }: Rule): string | undefined {
+  const declared = declarationsOf([...states.byResource.values()].flat(), 'group').map(({ resource, name, vpc }) => ({
+    id: resource,
+    name,
+    vpc,
+  }));
+  const vpc = group.live?.vpc ?? groupResources(group)[0]?.vpc;
+  const named = groupNamed(live.groups ?? [], peer, vpc) ?? groupNamed(declared, peer, vpc);
+  return named?.id ?? /sg-[0-9a-f]+$/.exec(peer)?.[0] ?? /^(.*aws_.+)\.(name|arn)$/.exec(peer)?.[1];
+}
+
+function advice(evidence: Evidence, group: Group, rule: Rule): string {
+  const id = groupMeant(evidence, group, rule);
+  if (!id) return `Give the group's id in place of ${hclString(rule.peer)}: refer to .id, not .name.`;
+  const [resource] = groupResources(evidence.group(id));
+  const reference = resource ? `${resource.address}.id` : undefined;
+  return `Give the group's id: ${[reference, id.startsWith('sg-') && hclString(id)].filter(Boolean).join(', which is ') || `${id}.id`}.`;
+}
+
+function notAnId(evidence: Evidence): Problem[] {
+  return refusals(evidence, /^(InvalidGroup|InvalidParameter|MissingParameter)/).flatMap(({ group, call, requested }) =>
+    requested
+      .filter((rule) => peerIsNoId(rule, call.action === 'modify-rules'))
+      .map((rule): Problem => {
+        const hasAccount = rule.peer.startsWith('sg-');
+        return {
+          on: group,
+          severity: 'high',
+          confidence: 'certain',
+          summary: `${requester(call)} gives ${hclString(rule.written?.peer ?? rule.peer)} where a group's id belongs.`,
+          why: hasAccount
+            ? 'The rule is changed in place, and that call takes no account before the id, although a create does.'
+            : 'A source group is known by its id. A name works only in a default VPC, and an ARN nowhere.',
+          calls: [call],
+          rules: [rule],
+          fix: [
+            hasAccount
+              ? {
+                  text: `Have the rule created anew rather than modified (apply with -replace), or give ${rule.peer} alone.`,
+                }
+              : { text: advice(evidence, group, rule) },
+          ],
+        };
+      }),
+  );
+}
+
+export const sourceGroupNotAnId: Cause = {
+  name: 'source-group-not-an-id',
+  watches: ['authorize', 'modify-rules'],
+  inCalls: notAnId,
+  inPlan: notAnId,
+};

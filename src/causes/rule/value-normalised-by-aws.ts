@@ -1,0 +1,137 @@
+import type { Evidence, Group } from '../../evidence/evidence.ts';
+import { currentRules } from '../../evidence/history.ts';
+import { groupResources, ownershipOf, ownersOf } from '../../evidence/ownership.ts';
+import { hclString } from '../../fix/hcl.ts';
+import { byTerraform, type Call, callsOf } from '../../model/call.ts';
+import { hasHostBits } from '../../model/cidr.ts';
+import type { Owner } from '../../model/declaration.ts';
+import type { Severity } from '../../model/finding.ts';
+import {
+  allProtocols,
+  anyPort,
+  describeRules,
+  hasPorts,
+  includesRule,
+  legacyRuleType,
+  type Rule,
+} from '../../model/rule.ts';
+import type { Cause, Problem } from '../cause.ts';
+import { requestedBy } from '../entries/requests.ts';
+
+interface Rewrite {
+  severity: Severity;
+  effect: string;
+  fix: string;
+}
+
+/** `perRule` resources show what EC2 stores as a diff, and the older ones hide it. */
+function portsIgnored({ protocol, written }: Rule, style: 'perRule' | 'inline' | 'legacy'): Rewrite | undefined {
+  const { fromPort = anyPort, toPort = anyPort } = written ?? {};
+  const ports = `ports ${fromPort} to ${toPort}`;
+  if (hasPorts(protocol) || (fromPort === anyPort && toPort === anyPort)) return undefined;
+  const narrow = fromPort > 0 || (toPort > 0 && toPort < 65535);
+  if (narrow && protocol === allProtocols) {
+    const effect =
+      style === 'inline'
+        ? `the provider refuses ${ports} with all protocols`
+        : `EC2 ignores ${ports} and opens every port`;
+    return { severity: 'high', effect, fix: 'Name the protocol (tcp or udp) that the ports are for.' };
+  }
+  if (style === 'perRule')
+    return {
+      severity: 'medium',
+      effect: `EC2 drops ${ports}, so the diff never ends`,
+      fix: 'Delete from_port and to_port.',
+    };
+  if (fromPort === 0 && toPort === 0) return undefined;
+  const refused =
+    style === 'inline' && protocol === allProtocols ? ', and the provider accepts only 0 to 0 in an inline block' : '';
+  return { severity: 'info', effect: `EC2 ignores ${ports}${refused}`, fix: 'Write from_port = 0 and to_port = 0.' };
+}
+
+function respelled({ protocol, peer, peerKind, written }: Rule): Rewrite | undefined {
+  if (peerKind !== 'group' && written && written.peer !== peer) {
+    const effect = `EC2 stores ${written.peer} as ${peer}`;
+    return hasHostBits(written.peer)
+      ? {
+          severity: 'medium',
+          effect: `${effect}, so the whole network is admitted and Terraform never finds its rule`,
+          fix: `Write ${hclString(peer)}, or the one address with its full prefix length.`,
+        }
+      : { severity: 'info', effect, fix: `Write ${hclString(peer)}.` };
+  }
+  if (!written || written.protocol === protocol || written.protocol === 'all') return undefined;
+  return {
+    severity: 'info',
+    effect: `EC2 stores protocol ${written.protocol} as ${protocol}`,
+    fix: `Write ${hclString(protocol)}.`,
+  };
+}
+
+function rewritten(group: Group, rules: Rule[], { owner, call }: { owner?: Owner; call?: Call }): Problem[] {
+  const perRule = owner ? owner.type.startsWith('aws_vpc_') : call?.action === 'modify-rules';
+  const style = perRule ? 'perRule' : !owner || owner.type === legacyRuleType ? 'legacy' : 'inline';
+  return rules.flatMap((rule) => {
+    const rewrite = rule.written && (portsIgnored(rule, style) ?? respelled(rule));
+    if (!rewrite) return [];
+    return {
+      on: group,
+      severity: rewrite.severity,
+      confidence: 'certain',
+      summary: `${owner?.address ?? 'Terraform'} asks for one thing and gets ${describeRules([rule])}: ${rewrite.effect}.`,
+      why: 'EC2 rewrites a rule into its own form, without an error.',
+      // A harmless spelling explains no failure.
+      [rewrite.severity === 'info' ? 'background' : 'calls']: call ? [call] : [],
+      owners: owner ? [owner] : [],
+      rules: [rule],
+      fix: [{ text: rewrite.fix }],
+    };
+  });
+}
+
+const hasRewrite = ({ rules }: { rules: Rule[] }): boolean => rules.some((rule) => rule.written);
+
+function inDeclarations({ groups, plan }: Evidence): Problem[] {
+  return groups.flatMap((group) =>
+    [...ownershipOf(group).standalone, ...(plan ? groupResources(group) : [])]
+      .filter((owner) => hasRewrite(owner) && (!plan || owner.state.name === plan.state.name))
+      .flatMap((owner) => rewritten(group, owner.rules, { owner })),
+  );
+}
+
+/** A request counts while its rule is live or it keeps failing, and until the same rule is asked for again. */
+function inRequests(group: Group): Problem[] {
+  const requests = callsOf(group.calls, 'authorize', 'modify-rules').filter(byTerraform);
+  return requests.flatMap((call) => {
+    const odd = requestedBy(group, call).filter((rule) => rule.written);
+    if (odd.length === 0 || (call.error && !group.failures.includes(call))) return [];
+    const later = requests.filter(({ time }) => time > call.time).flatMap((other) => requestedBy(group, other));
+    const standing = odd.filter((rule) => !includesRule(later, rule) && includesRule(currentRules(group), rule));
+    return standing.flatMap((rule) => rewritten(group, [rule], { owner: ownersOf(group, [rule])[0], call }));
+  });
+}
+
+/** The provider leaves the ports out of a request for all protocols, so only the state shows them. */
+function inCalls(evidence: Evidence): Problem[] {
+  return evidence.groups
+    .filter((group) => !group.deleted)
+    .flatMap((group) => [
+      ...inRequests(group),
+      ...callsOf(group.calls, 'authorize')
+        .filter((call) => byTerraform(call) && !call.error)
+        .flatMap((call) =>
+          ownersOf(group, call.rules)
+            .filter(hasRewrite)
+            .flatMap((owner) => rewritten(group, owner.rules, { owner, call })),
+        ),
+    ]);
+}
+
+export const valueNormalisedByAws: Cause = {
+  name: 'value-normalised-by-aws',
+  watches: ['authorize', 'modify-rules', 'revoke'],
+  givesWayTo: ['duplicate-in-request'],
+  inCalls,
+  inPlan: inDeclarations,
+  inAudit: inDeclarations,
+};

@@ -1,0 +1,94 @@
+import { uniq } from 'es-toolkit';
+import type { Evidence, Subject } from '../../evidence/evidence.ts';
+import { hcl } from '../../fix/state-edits.ts';
+import { callsOf } from '../../model/call.ts';
+import { type DeclaredVpn, declarationsOf } from '../../model/declaration.ts';
+import { changesOf } from '../../model/plan.ts';
+import type { Cause, Problem } from '../cause.ts';
+import { createBeforeDestroy, destroys, letsGoFirst } from '../lifecycle.ts';
+
+export const customerGatewayInUse: Cause = {
+  name: 'customer-gateway-in-use',
+  watches: ['delete-customer-gateway'],
+
+  inCalls: (evidence) =>
+    evidence.customerGateways.flatMap((gateway): Problem[] => {
+      const calls = callsOf(gateway.failures, 'delete-customer-gateway').filter(
+        ({ error }) => error?.code === 'IncorrectState',
+      );
+      if (calls.length === 0) return [];
+      const users = usersOf(gateway, evidence);
+      return [
+        {
+          ...inUse(gateway, users),
+          confidence: users.length > 0 ? 'certain' : 'likely',
+          summary: `Terraform cannot delete the customer gateway while ${listed(users)} uses it.`,
+          calls,
+          doubts: users.length > 0 ? [] : ['The account would show which connection uses it.'],
+          cleared: evidence.live.vpns !== undefined && users.length === 0,
+        },
+      ];
+    }),
+
+  inPlan: (evidence) =>
+    evidence.customerGateways.flatMap((gateway): Problem[] => {
+      const change = gateway.changes.find(({ before }) => before?.resource === gateway.id);
+      if (!change?.before || !destroys(change)) return [];
+      const planned = changesOf(evidence.plan.changes, 'vpn').filter(
+        ({ before }) => before?.customerGateway === gateway.id,
+      );
+      const leaving = planned.filter((vpn) => letsGoFirst(vpn, change)).map(({ before }) => before?.resource);
+      const inPlan = planned.flatMap(({ before }) => before ?? []);
+      const users = usersOf(gateway, evidence, inPlan).filter(({ id }) => !leaving.includes(id));
+      if (users.length === 0) return [];
+      const forced = change.forcedBy.length > 0 ? `, for its ${change.forcedBy.join(', ')},` : '';
+      const problem = inUse(gateway, users);
+      return [
+        {
+          ...problem,
+          summary: `This plan deletes the customer gateway${forced} while ${listed(users)} uses it. The apply will fail.`,
+          owners: [change.before, ...(problem.owners ?? [])],
+        },
+      ];
+    }),
+};
+
+interface User {
+  id: string;
+  owner?: DeclaredVpn;
+}
+
+function usersOf(gateway: Subject, { live, states }: Evidence, inPlan: DeclaredVpn[] = []): User[] {
+  const owners = [...inPlan, ...declarationsOf([...states.byResource.values()].flat(), 'vpn')].filter(
+    ({ customerGateway }) => customerGateway === gateway.id,
+  );
+  const ids =
+    live.vpns
+      ?.filter(({ customerGateway, state }) => customerGateway === gateway.id && state !== 'deleted')
+      .map(({ id }) => id) ?? uniq(owners.map(({ resource }) => resource));
+  return ids.map((id) => ({ id, owner: owners.find(({ resource }) => resource === id) }));
+}
+
+const listed = (users: User[]): string => users.map(({ id }) => id).join(', ') || 'a VPN connection';
+
+function inUse(gateway: Subject, users: User[]): Omit<Problem, 'summary'> {
+  return {
+    on: gateway,
+    severity: 'high',
+    confidence: 'certain',
+    why: 'A new IP address or ASN replaces a customer gateway. Terraform deletes the old one before it moves the connection, and EC2 refuses.',
+    facts: users.map(({ id, owner }) => ({
+      when: owner ? 'state' : 'now',
+      who: owner?.address,
+      text: `${id} uses ${gateway.id}`,
+    })),
+    fix: [
+      {
+        text: 'In the aws_customer_gateway, make the new one first. Moving the connection drops both tunnels for minutes.',
+        code: hcl(createBeforeDestroy),
+      },
+      { text: 'If the connection is not in this configuration, move or delete it first.' },
+    ],
+    owners: [...declarationsOf(gateway.declared, 'customer-gateway'), ...users.flatMap(({ owner }) => owner ?? [])],
+  };
+}

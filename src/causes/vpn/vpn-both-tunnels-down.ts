@@ -1,0 +1,120 @@
+import type { Vpn } from '../../evidence/evidence.ts';
+import { shell } from '../../fix/shell.ts';
+import { type Call, callsOf, succeeded } from '../../model/call.ts';
+import { declarationsOf } from '../../model/declaration.ts';
+import type { Fact, FixStep } from '../../model/finding.ts';
+import { hour, isoTime, minute, second } from '../../model/time.ts';
+import type { TunnelStatus } from '../../model/tunnel.ts';
+import type { Cause, Problem } from '../cause.ts';
+import { revertOf } from './tunnel-history.ts';
+import { changeTo, declaredVpn, isDown, plannedModifies, statusesOf } from './tunnels.ts';
+
+/** A healthy modify drops a tunnel, and the far end needs this long to bring it back. */
+const gracePeriod = 5 * minute;
+/** A little longer than the provider waits for `available`. */
+const longestModify = 40 * minute;
+const clockSkew = 15 * second;
+
+export const vpnBothTunnelsDown: Cause = {
+  name: 'vpn-both-tunnels-down',
+  watches: ['modify-tunnel', 'modify-vpn'],
+
+  inCalls: ({ vpns }) =>
+    vpns.filter(isDown).flatMap((vpn): Problem[] => {
+      const changes = callsOf(vpn.calls, 'modify-tunnel', 'modify-vpn').filter(succeeded);
+      const dropped = droppedAt(vpn);
+      const last = changes.at(-1);
+      const nearDrop = changes.findLast(({ time }) => time <= dropped + clockSkew && dropped <= time + hour);
+      // A drop long after the last change is the far end's doing.
+      const culprit = nearDrop ?? (wasUpInState(vpn) && last && dropped < last.time ? last : undefined);
+      if (!culprit || !last) return [];
+      const calls = changes.filter((call) => vpn.applyOf(culprit).includes(call));
+      return [
+        {
+          ...down(vpn),
+          confidence: nearDrop ? 'certain' : 'likely',
+          summary: `Both tunnels are down after a change by ${culprit.caller.name}.`,
+          why: `The connection was up until ${whatChanged(calls)} changed. A tunnel stays down when its settings no longer match the far end's.`,
+          calls,
+          fix: [{ text: `Put back the earlier ${whatChanged(calls)} and apply, or change the far end to match.` }],
+          remedy: revertOf(vpn, calls),
+          settlesAt: Math.max(dropped, last.time) + waitFor(vpn),
+        },
+      ];
+    }),
+
+  inPlan: ({ vpns }) =>
+    vpns.flatMap((vpn): Problem[] => {
+      const change = changeTo(vpn);
+      if (!change) return [];
+      const statuses = vpn.live ? statusesOf(vpn) : change.before.telemetry;
+      const [only, ...others] = statuses.filter(({ up }) => up);
+      const modify = plannedModifies(change).find(({ before }) => before.outsideAddress === only?.outsideAddress);
+      if (!only || others.length > 0 || !modify) return [];
+      return [
+        {
+          on: vpn,
+          severity: 'high',
+          confidence: 'certain',
+          summary: `This plan modifies ${modify.prefix} (${only.outsideAddress}), the only tunnel that is up.`,
+          why: 'A modify drops its tunnel for minutes, and there is no other to carry the traffic meanwhile.',
+          facts: statusFacts(statuses, vpn.live ? 'now' : 'plan'),
+          fix: [{ text: 'Bring the other tunnel up first, or apply at a time when an outage is acceptable.' }],
+          owners: [change.before],
+        },
+      ];
+    }),
+
+  inAudit: ({ vpns }) =>
+    vpns
+      .filter((vpn) => isDown(vpn) && wasUpInState(vpn))
+      .map((vpn) => ({
+        ...down(vpn),
+        confidence: 'likely',
+        summary: 'Both tunnels are down, and the connection was up when Terraform last read it.',
+        why: "Either a change left the tunnels' settings unlike the far end's, or the far end itself is down.",
+        fix: [findTheChange(vpn)],
+        doubts: ['An audit sees no calls, so it cannot tell a change from a fault at the far end.'],
+        settlesAt: droppedAt(vpn) + waitFor(vpn),
+      })),
+};
+
+const droppedAt = (vpn: Vpn): number => Math.max(...statusesOf(vpn).map(({ changedAt = 0 }) => changedAt));
+const wasUpInState = (vpn: Vpn): boolean => declaredVpn(vpn)?.telemetry.some(({ up }) => up) ?? false;
+const waitFor = ({ live }: Vpn): number => (live?.state === 'available' ? gracePeriod : longestModify);
+
+function whatChanged(calls: Call[]): string {
+  const names = calls.flatMap((call) =>
+    call.action === 'modify-tunnel'
+      ? [...Object.keys(call.options), ...(call.setsKey ? ['pre-shared keys'] : [])]
+      : ['gateway or network CIDRs'],
+  );
+  return [...new Set(names)].join(', ') || 'tunnel options';
+}
+
+function statusFacts(statuses: TunnelStatus[], when: string): Fact[] {
+  return statuses.map(({ outsideAddress, up, changedAt }) => ({
+    when,
+    text: `${outsideAddress} is ${up ? 'up' : 'down'}${changedAt ? `, since ${isoTime(changedAt)}` : ''}`,
+  }));
+}
+
+function down(vpn: Vpn): Pick<Problem, 'on' | 'severity' | 'facts' | 'owners'> {
+  const wasUp = declaredVpn(vpn)?.telemetry.filter(({ up }) => up) ?? [];
+  return {
+    on: vpn,
+    severity: 'critical',
+    facts: [
+      ...wasUp.map(({ outsideAddress }) => ({ when: 'state', text: `${outsideAddress} was up` })),
+      ...statusFacts(statusesOf(vpn), 'now'),
+    ],
+    owners: declarationsOf(vpn.declared, 'vpn'),
+  };
+}
+
+function findTheChange({ id }: Vpn): FixStep {
+  return {
+    text: 'Find the last change and put it back. If there was none, check the far end.',
+    code: shell(['tfmedic', 'why', id]),
+  };
+}

@@ -1,0 +1,41 @@
+import { hcl } from '../../fix/state-edits.ts';
+import type { Cause, Problem } from '../cause.ts';
+import { declaredVpn, isGone } from './tunnels.ts';
+
+export const vpnKeyInState: Cause = {
+  name: 'vpn-key-in-state',
+  watches: [],
+
+  inAudit: ({ vpns }) =>
+    vpns.flatMap((vpn): Problem[] => {
+      const owner = declaredVpn(vpn);
+      const inState = owner?.tunnels.some(({ key }) => key) ? owner.state.name : undefined;
+      const [first, second] = (vpn.live?.tunnels ?? []).map(({ key }, index) => key ?? owner?.tunnels[index]?.key);
+      const shared = first !== undefined && first === second;
+      if (isGone(vpn) || (!inState && !shared)) return [];
+      const exposures = [
+        ...(inState ? [`the pre-shared keys lie in clear in ${inState}`] : []),
+        ...(shared ? ['both tunnels have the same pre-shared key'] : []),
+      ];
+      const secretsManager = {
+        text: 'With a provider that has the argument, keep the keys in Secrets Manager. This interrupts the tunnels.',
+        code: hcl('preshared_key_storage = "SecretsManager"'),
+      };
+      return [
+        {
+          on: vpn,
+          severity: 'info',
+          confidence: 'certain',
+          summary: `On this connection, ${exposures.join(', and ')}.`,
+          why: inState
+            ? 'Marking a value sensitive hides it only from output. Anyone who can read the state or a saved plan has the keys.'
+            : 'One leaked key opens both tunnels, and the provider cannot tell the tunnels apart by their keys.',
+          fix: [
+            ...(inState ? [secretsManager] : []),
+            { text: 'Give each tunnel a new key of its own, one tunnel at a time, together with the far end.' },
+          ],
+          owners: owner && [owner],
+        },
+      ];
+    }),
+};

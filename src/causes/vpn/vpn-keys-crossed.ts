@@ -1,0 +1,87 @@
+import type { Vpn } from '../../evidence/evidence.ts';
+import { byTerraform, type ModifyTunnelCall } from '../../model/call.ts';
+import { declarationsOf } from '../../model/declaration.ts';
+import { providerBefore } from '../../model/toolchain.ts';
+import type { TunnelSettings } from '../../model/tunnel.ts';
+import type { Cause, Problem } from '../cause.ts';
+import { creationOf, modifiesOf } from './tunnel-history.ts';
+import { type Crossable, changeTo, crossables, crossedBy, isGone, mixesTunnels, settingOf } from './tunnels.ts';
+
+export const vpnKeysCrossed: Cause = {
+  name: 'vpn-keys-crossed',
+  watches: ['create-vpn', 'modify-tunnel'],
+
+  inCalls: ({ vpns }) =>
+    vpns.flatMap((vpn) =>
+      crossables.flatMap((attribute): Problem[] => {
+        const sends = modifiesOf(vpn).filter((call) => settingOf(call, attribute));
+        const calls = sends.slice(-2);
+        if (isGone(vpn) || !calls.every(byTerraform) || !endsCrossed(vpn, sends, attribute)) return [];
+        const cameBack = vpn.live?.tunnels.some(
+          ({ status }) => status?.up && calls.every(({ time }) => (status.changedAt ?? time) >= time),
+        );
+        if (cameBack) return [];
+        return [
+          {
+            ...crossed(vpn, attribute),
+            summary: `Terraform gave each tunnel the other's ${nouns[attribute]}, so neither matches the far end.`,
+            confidence: vpn.live ? 'certain' : 'likely',
+            calls,
+            owners: declarationsOf(vpn.declared, 'vpn'),
+            doubts: vpn.live ? [] : ['The account would show whether the far end was changed to match.'],
+          },
+        ];
+      }),
+    ),
+
+  inPlan: ({ vpns, plan }) =>
+    vpns.flatMap((vpn) => {
+      const change = changeTo(vpn);
+      // Where the provider crossed them and not the configuration, that is vpn-tunnels-swapped.
+      if (!change || (change.action === 'replace' && providerBefore(plan.state.toolchain, '3.38.0'))) return [];
+      const { before } = change;
+      return crossedBy(change)
+        .filter((attribute) => attribute === 'preshared_key' || !mixesTunnels(before, vpn))
+        .map((attribute) => ({
+          ...crossed(vpn, attribute),
+          summary: `This plan gives each tunnel the other's ${nouns[attribute]}. Applying it takes both down.`,
+          owners: [before],
+          facts: before.tunnels.map(({ outsideAddress }, index) => ({
+            when: 'plan',
+            text: `tunnel${index + 1} is ${outsideAddress}, whose ${nouns[attribute]} is written as tunnel${2 - index}_${attribute}`,
+          })),
+        }));
+    }),
+};
+
+const nouns: Record<Crossable, string> = { preshared_key: 'pre-shared key', inside_cidr: 'inside CIDR' };
+
+/** Whether the last two sends exchanged the tunnels' values, and did not merely exchange them back. */
+function endsCrossed(vpn: Vpn, sends: ModifyTunnelCall[], attribute: Crossable): boolean {
+  const [one, other] = sends.slice(-2);
+  const value = (settings: TunnelSettings): unknown => settingOf(settings, attribute);
+  if (!one || !other || one.outsideAddress === other.outsideAddress || value(one) === value(other)) return false;
+  const earlier = sends.slice(0, -2);
+  const sentTo = ({ outsideAddress }: ModifyTunnelCall): TunnelSettings | undefined =>
+    earlier.findLast((call) => call.outsideAddress === outsideAddress);
+  // A create names no address. But Terraform sends only changes, so a first value from it must be the other tunnel's.
+  const takesFrom = (taker: ModifyTunnelCall, giver: ModifyTunnelCall): boolean => {
+    const held = sentTo(giver);
+    return (held ? [held] : (creationOf(vpn)?.tunnels ?? [])).map(value).includes(value(taker));
+  };
+  return takesFrom(one, other) && takesFrom(other, one) && !endsCrossed(vpn, earlier, attribute);
+}
+
+function crossed(vpn: Vpn, attribute: Crossable): Omit<Problem, 'summary'> {
+  return {
+    on: vpn,
+    severity: 'critical',
+    confidence: 'certain',
+    why: 'The configuration numbers the tunnels the other way round from the state. An import does this: it ignores the configuration when it picks tunnel1.',
+    fix: [
+      {
+        text: `Swap the values of tunnel1_${attribute} and tunnel2_${attribute}, and of every other tunnel1_* and tunnel2_* pair. Then plan again.`,
+      },
+    ],
+  };
+}

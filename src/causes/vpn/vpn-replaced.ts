@@ -1,0 +1,126 @@
+import type { Vpn } from '../../evidence/evidence.ts';
+import { hclBlock } from '../../fix/hcl.ts';
+import { hcl, moveCode } from '../../fix/state-edits.ts';
+import { byTerraform, describeCaller } from '../../model/call.ts';
+import { type DeclaredVpn, declarationsOf } from '../../model/declaration.ts';
+import type { Fact, FixStep } from '../../model/finding.ts';
+import { changesOf, type Plan } from '../../model/plan.ts';
+import { minute } from '../../model/time.ts';
+import type { Cause, Problem } from '../cause.ts';
+import { destroys } from '../lifecycle.ts';
+import { gatewayPair, knownPairOf, type Rebuild, rebuildsIn } from './rebuilds.ts';
+import { creationOf } from './tunnel-history.ts';
+import { changeTo, crossedBy, isDown, optionNames, type VpnChange } from './tunnels.ts';
+
+export const vpnReplaced: Cause = {
+  name: 'vpn-replaced',
+  watches: ['create-vpn', 'delete-vpn'],
+
+  inCalls: (evidence) =>
+    rebuildsIn(evidence)
+      .filter((rebuild) => !farEndFollowed(rebuild))
+      .map(rebuilt),
+
+  inPlan: ({ vpns, plan }) =>
+    vpns.flatMap((vpn) => {
+      const change = changeTo(vpn);
+      return change && destroys(change) ? toBeRebuilt(vpn, change, plan) : [];
+    }),
+};
+
+const protect: FixStep = {
+  text: 'Make Terraform refuse to replace the connection unasked.',
+  code: hcl(hclBlock('lifecycle', { prevent_destroy: 'true' })),
+};
+
+/** A tunnel that came up well after a single rebuild shows that someone has seen to the far end. */
+function farEndFollowed({ vpn, create, replaced }: Rebuild): boolean {
+  const cameUp = vpn.live?.tunnels.some(
+    ({ status }) => status?.up && (status.changedAt ?? 0) > create.time + 15 * minute,
+  );
+  return replaced.length === 1 && cameUp === true;
+}
+
+function addressFacts({ id, live }: Vpn, verb: string): Fact[] {
+  const tunnels = live?.tunnels.map(({ outsideAddress }) => outsideAddress) ?? [];
+  return tunnels.length > 0 ? [{ when: 'now', text: `${id} ${verb} outside addresses ${tunnels.join(' and ')}` }] : [];
+}
+
+function whatForced({ create, replaced }: Rebuild): string | undefined {
+  const last = replaced.at(-1);
+  if (last && !byTerraform(last.removal)) return `${describeCaller(last.removal.caller)} deleted the old connection.`;
+  const earlier = last && creationOf(last.vpn);
+  const differing = [0, 1].flatMap((index) =>
+    optionNames
+      .filter((name) => earlier && earlier.tunnels[index]?.options[name] !== create.tunnels[index]?.options[name])
+      .map((name) => `tunnel${index + 1}_${name}`),
+  );
+  return differing.length > 0 ? `The new connection was asked for with another ${differing.join(', ')}.` : undefined;
+}
+
+function rebuilt(rebuild: Rebuild): Problem {
+  const { vpn, pair, create, replaced } = rebuild;
+  const times = replaced.length > 1 ? ` ${replaced.length} times` : '';
+  const down = isDown(vpn);
+  const forced = whatForced(rebuild);
+  const guessed = !replaced.some((old) => knownPairOf(old.vpn));
+  return {
+    on: vpn,
+    identity: pair,
+    severity: down ? 'critical' : 'high',
+    confidence: guessed ? 'possible' : 'certain',
+    summary: `Terraform rebuilt the connection between ${pair}${times}, so its outside addresses have changed.`,
+    why: `${forced ?? 'An argument that cannot change in place, a taint or a new address made Terraform replace it.'} The far end cannot connect until it has the new addresses.`,
+    calls: [...replaced.map(({ removal }) => removal), create],
+    facts: [...replaced.slice(-1).flatMap((old) => addressFacts(old.vpn, 'had')), ...addressFacts(vpn, 'has')],
+    fix: [
+      { text: `Download the configuration of ${vpn.id} from the VPC console, and load it on the far end.` },
+      protect,
+    ],
+    owners: declarationsOf(vpn.declared, 'vpn'),
+    doubts: [
+      ...(guessed
+        ? ['The gateways of the deleted connection are unknown. Its CreateVpnConnection event has them.']
+        : []),
+      ...(forced ? [] : ['CloudTrail does not say what forced it. `tfmedic check` on the plan does.']),
+    ],
+    wantsHistoryOf: replaced.filter((old) => !creationOf(old.vpn)).map((old) => old.vpn.id),
+  };
+}
+
+function toBeRebuilt(vpn: Vpn, change: VpnChange, plan: Plan): Problem[] {
+  const { before, forcedBy, reason } = change;
+  const pair = gatewayPair(before);
+  const successor =
+    change.after ??
+    changesOf(plan.changes, 'vpn').find(({ action, after }) => action === 'create' && gatewayPair(after) === pair)
+      ?.after;
+  if (!successor) return [];
+  const renamed = successor.address !== before.address;
+  const forced = forcedBy.length > 0 ? `${forcedBy.join(', ')} cannot change in place` : undefined;
+  const because = renamed
+    ? `${before.address} is now ${successor.address}, with no moved block`
+    : (forced ?? (reason === 'replace_because_tainted' ? 'The connection is tainted' : 'A replacement was asked for'));
+  return [
+    {
+      on: { id: successor.resource, kind: 'vpn' },
+      identity: pair,
+      // Whoever moves a connection to another gateway expects a new one.
+      severity: gatewayPair(successor) === pair ? 'high' : 'info',
+      confidence: 'certain',
+      summary: `This plan rebuilds ${vpn.id}, and the far end will be cut off until it has the new outside addresses.`,
+      why: `${because}, so Terraform deletes the connection and makes another. AWS gives each one new outside addresses.`,
+      facts: addressFacts(vpn, 'has'),
+      fix: [avoidance(change, successor, plan), protect],
+      owners: [before, successor],
+    },
+  ];
+}
+
+function avoidance(change: VpnChange, { address }: DeclaredVpn, { state }: Plan): FixStep {
+  const { before, forcedBy } = change;
+  if (address !== before.address)
+    return { text: 'Move it instead.', code: moveCode([{ from: before.address, to: address }], state.toolchain) };
+  if (crossedBy(change).length > 0) return { text: 'Do not apply: the two tunnels have only changed places.' };
+  return { text: `Revert ${forcedBy.join(', ') || 'the request'}, or agree a time with whoever runs the far end.` };
+}

@@ -1,0 +1,60 @@
+import type { AwsSettings } from '../aws/settings.ts';
+import { loadConfig } from '../config/load.ts';
+import { examine } from '../deploy/doctor.ts';
+import { outputsOf, requireStack, type StackOutputs } from '../deploy/outputs.ts';
+import { deployedStacks, removeStack } from '../deploy/remove.ts';
+import { replayDeadLetters } from '../deploy/replay.ts';
+import { worstFirst } from '../engine/judge.ts';
+import { InputError } from '../model/errors.ts';
+import { isUnfinished, listRepairs } from '../repair/journal.ts';
+import { printable } from '../report/printable.ts';
+import { dynamoStore } from '../store/dynamodb.ts';
+import { openFindings } from '../store/findings.ts';
+import { printReport, type ReportOptions } from './output.ts';
+import { say } from './stderr.ts';
+
+export async function runFindings(options: ReportOptions & AwsSettings & { config?: string }): Promise<void> {
+  const config = await loadConfig(options.config);
+  const { table } = await requireStack(options);
+  const findings = (await openFindings(dynamoStore(table, options))).map(({ finding }) => finding).sort(worstFirst);
+  await printReport({ command: 'findings', findings, notChecked: [], evidence: [] }, options, config);
+}
+
+export async function runDoctor({ config, ...aws }: AwsSettings & { config?: string }): Promise<void> {
+  const checks = await examine(aws, await loadConfig(config));
+  const width = Math.max(...checks.map(({ name }) => name.length));
+  for (const { status, name, text } of checks)
+    process.stdout.write(`${printable(`${status.padEnd(7)}  ${name.padEnd(width)}  ${text}`)}\n`);
+  if (checks.some(({ status }) => status === 'failed')) process.exitCode = 1;
+}
+
+export async function runReplay(aws: AwsSettings): Promise<void> {
+  const { replayed, left } = await replayDeadLetters(await requireStack(aws), aws);
+  console.log(`Dead letters replayed: ${replayed}.`);
+  if (left > 0) console.log(`Left, since they ask for a repair and repair is off: ${left}.`);
+}
+
+/** Without the journal, nothing would take their stand-in rules away again. */
+async function refuseWhileRepairing({ table }: StackOutputs, aws: AwsSettings): Promise<void> {
+  const repair = (await listRepairs(dynamoStore(table, aws))).find(isUnfinished);
+  if (!repair) return;
+  throw new InputError(
+    `The repair ${repair.id} of ${repair.resource.id} is unfinished. Let it end, or see \`tfmedic undo ${repair.id}\`.`,
+  );
+}
+
+export async function runRemove({ yes, ...aws }: AwsSettings & { yes?: boolean }): Promise<void> {
+  const stacks = await deployedStacks(aws);
+  if (stacks.length === 0) return say('Nothing is deployed in this account and region.');
+  const guard = stacks.find((stack) => stack.StackStatus !== 'DELETE_FAILED' && outputsOf(stack).table);
+  if (guard) await refuseWhileRepairing(outputsOf(guard), aws);
+  if (!yes) {
+    const ids = stacks.map(({ StackId }) => StackId).join(' and ');
+    throw new InputError(`This deletes ${ids}, with all findings, journals and reports. Give --yes to go ahead.`);
+  }
+  for (const stack of stacks) {
+    say(`Deleting the stack ${stack.StackName}`);
+    await removeStack(stack, aws);
+  }
+  process.stdout.write('tfmedic is removed.\n');
+}

@@ -1,0 +1,114 @@
+import { createHash } from 'node:crypto';
+import { uniq, uniqBy } from 'es-toolkit';
+import type { Problem } from '../causes/cause.ts';
+import type { Evidence, Subject } from '../evidence/evidence.ts';
+import { type Call, describeCaller, inOrder, isResourceId } from '../model/call.ts';
+import { declarationsOf, referenceTo } from '../model/declaration.ts';
+import { describeCall } from '../model/describe-call.ts';
+import { confidences, type Fact, type Finding, type Resource, severities } from '../model/finding.ts';
+import { indexBy } from '../model/index-by.ts';
+import type { Tags } from '../model/rule.ts';
+import { isoTime } from '../model/time.ts';
+
+const mostCallsShown = 12;
+
+/** An id is unique by itself. A name or an address is unique only in its account and region. */
+function findingId(cause: string, { on, identity }: Problem, { account, region }: Evidence): string {
+  const unique = identity ?? (isResourceId(on.id) ? on.id : `${account} ${region} ${on.id}`);
+  return createHash('sha256').update(`${cause} ${unique}`).digest('hex').slice(0, 12);
+}
+
+function resourceOf(on: Subject | Resource): Resource {
+  if (!('calls' in on)) return on;
+  const { name, tags } = (on.live ?? {}) as { name?: string; tags?: Tags };
+  return { id: on.id, kind: on.kind, name: name ?? tags?.Name ?? declarationsOf(on.declared, 'group')[0]?.name, tags };
+}
+
+/** Retries of one call within an apply make one line. */
+function callFacts(calls: Call[]): Fact[] {
+  const facts: (Fact & { times: number })[] = [];
+  for (const call of calls) {
+    const who = call.planned ? call.address : describeCaller(call.caller);
+    const text = describeCall(call);
+    const last = facts.at(-1);
+    if (last && call.error && last.who === who && last.text === text) last.times++;
+    else facts.push({ when: call.planned ? 'plan' : isoTime(call.time), who, text, times: 1 });
+  }
+  return facts
+    .slice(-mostCallsShown)
+    .map(({ times, ...fact }) => (times > 1 ? { ...fact, text: `${fact.text} (${times} times)` } : fact));
+}
+
+/** What limits every finding on a resource, whatever its cause. */
+function gapsInEvidence({ on }: Problem, { states, plan }: Evidence): string[] {
+  const missing = 'calls' in on && on.missing && !on.deleted && !plan;
+  return [
+    ...states.unreadable.map(
+      ({ name, reason }) => `State ${name} is unreadable (${reason}); it may hold another owner.`,
+    ),
+    ...(missing ? [`${on.id} was not found in the account: it may have been deleted since.`] : []),
+  ];
+}
+
+const byWeight = (a: Problem, b: Problem): number =>
+  severities.indexOf(a.severity) - severities.indexOf(b.severity) ||
+  confidences.indexOf(a.confidence) - confidences.indexOf(b.confidence);
+
+function merge(cause: string, lead: Problem, problems: Problem[], evidence: Evidence): Finding {
+  const all = <T>(pick: (problem: Problem) => T | T[] | undefined): T[] =>
+    uniqBy(problems.flatMap((problem) => pick(problem) ?? []) as T[], (item) => JSON.stringify(item));
+  const calls = inOrder(problems.flatMap((problem) => problem.calls ?? []));
+  const background = problems.flatMap((problem) => problem.background ?? []);
+  const { plan } = evidence;
+  const owners = all(({ owners = [], calls = [] }) => [
+    ...calls.flatMap(({ address }) => (plan && address ? { address, state: plan.state.name } : [])),
+    ...owners.map(referenceTo),
+  ]);
+  const otherSummaries = all((problem) => problem.summary).length - 1;
+  const gaps = gapsInEvidence(lead, evidence);
+  return {
+    id: findingId(cause, lead, evidence),
+    cause,
+    severity: lead.severity,
+    confidence: gaps.length > 0 && lead.confidence === 'certain' ? 'likely' : lead.confidence,
+    resource: resourceOf(lead.on),
+    account: evidence.account,
+    region: evidence.region,
+    addresses: uniq([...owners.map(({ address }) => address), ...calls.flatMap(({ address }) => address ?? [])]),
+    owners,
+    summary: otherSummaries > 0 ? `${lead.summary} (And ${otherSummaries} more on this resource.)` : lead.summary,
+    why: all((problem) => problem.why)
+      .slice(0, 3)
+      .join(' '),
+    evidence: [...callFacts(inOrder([...background, ...calls])), ...all((problem) => problem.facts)],
+    fix: all((problem) => problem.fix),
+    doubts: [...all((problem) => problem.doubts), ...gaps],
+    rules: uniqBy(
+      problems.flatMap((problem) => problem.rules ?? []),
+      (rule) => rule.key,
+    ),
+    events: calls
+      .filter((call) => !call.planned)
+      .map(({ id, requestId, time, action, caller, error }) => ({
+        id,
+        requestId,
+        time: isoTime(time),
+        action,
+        who: caller.name,
+        error: error?.code,
+      })),
+    // Each retry of a call has the same remedy, and the latest is the one to answer.
+    remedies: uniqBy(
+      problems.flatMap(({ remedy }) => remedy ?? []),
+      ({ call, ...remedy }) => JSON.stringify(remedy),
+    ),
+  };
+}
+
+/** One finding per resource, led by its worst problem, and of equals by the latest. */
+export function toFindings(cause: string, problems: Problem[], evidence: Evidence): Finding[] {
+  return [...indexBy(problems, (problem) => [problem.identity ?? problem.on.id]).values()].flatMap((same) => {
+    const sorted = same.toReversed().sort(byWeight);
+    return sorted.slice(0, 1).map((lead) => merge(cause, lead, sorted, evidence));
+  });
+}

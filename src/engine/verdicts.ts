@@ -1,0 +1,76 @@
+import { assemble } from '../evidence/assemble.ts';
+import { forecast } from '../evidence/forecast/forecast.ts';
+import type { Call, Scope } from '../model/call.ts';
+import type { States } from '../model/declaration.ts';
+import { indexBy } from '../model/index-by.ts';
+import type { Account, Live } from '../model/live.ts';
+import type { Plan } from '../model/plan.ts';
+import { judge, type Verdict } from './judge.ts';
+import { adoptedGroups, needsNothing, needsOfCalls, needsOfPlan } from './needs.ts';
+
+/** Where evidence comes from, for one account and region. Each source is asked only when it is needed. */
+export interface Sources {
+  /** Absent when offline. */
+  account?: Account;
+  states(): Promise<States>;
+  /** Earlier calls on one resource. A source that cannot answer gives none, and says so itself. */
+  history?(resource: string): Promise<Call[]>;
+  ruleQuota?: number;
+}
+
+/** Accounts and regions never mix, so each is diagnosed by itself. */
+export function splitByScope(calls: Call[]): { scope: Scope; calls: Call[] }[] {
+  return [...indexBy(calls, ({ account, region }) => [`${account} ${region}`]).values()].map((calls) => ({
+    scope: { account: calls[0]?.account, region: calls[0]?.region },
+    calls,
+  }));
+}
+
+/** Without a running account to ask, calls are judged by their own times. */
+function judgedAt(calls: Call[], { account }: Sources, clock: number): number {
+  if (account) return account.settled ? Number.POSITIVE_INFINITY : clock;
+  return calls.reduce((latest, call) => Math.max(latest, call.time), 0);
+}
+
+/** What the calls of one account and region show. */
+export async function diagnose(calls: Call[], sources: Sources, clock: number): Promise<Verdict> {
+  const now = judgedAt(calls, sources, clock);
+  const known = { calls, states: await sources.states(), ruleQuota: sources.ruleQuota };
+
+  const suspicion = judge(assemble(known), 'calls', Number.POSITIVE_INFINITY);
+  const suspects = suspicion.findings.filter(({ severity }) => severity !== 'info').map(({ resource }) => resource.id);
+  const needs = needsOfCalls(suspicion.evidence, suspects);
+  if (needsNothing(needs)) return suspicion;
+
+  const live = await sources.account?.read(needs);
+  const verdict = judge(assemble({ ...known, live }), 'calls', now);
+  if (!sources.history || verdict.wantsHistoryOf.length === 0) return verdict;
+
+  const history = (await Promise.all(verdict.wantsHistoryOf.map(sources.history))).flat();
+  return judge(assemble({ ...known, live, history }), 'calls', now);
+}
+
+async function readFor(plan: Plan, account: Account): Promise<Live> {
+  const needs = needsOfPlan(plan, assemble({ plan }));
+  const live = await account.read(needs);
+  const adopted = adoptedGroups(plan, live);
+  if (adopted.length === 0) return live;
+  const { interfaces } = await account.read({ interfacesOf: [...adopted, ...(needs.interfacesOf ?? [])] });
+  return { ...live, interfaces };
+}
+
+/** What applying a plan would do. */
+export async function check(plan: Plan, sources: Sources): Promise<Verdict> {
+  const [live, states] = await Promise.all([sources.account && readFor(plan, sources.account), sources.states()]);
+  const material = { plan, live, states, region: plan.region, ruleQuota: sources.ruleQuota };
+  return judge(assemble({ ...material, ...forecast(material) }), 'plan', Number.POSITIVE_INFINITY);
+}
+
+/** Every group, connection and table of one account and region, against the states. */
+export async function audit(sources: Sources & { account: Account }, clock: number): Promise<Verdict> {
+  const { account, ruleQuota } = sources;
+  const [live, states] = await Promise.all([account.read('everything'), sources.states()]);
+  const readAt = account.settled ? undefined : clock;
+  const evidence = assemble({ live, readAt, states, ruleQuota, everything: true });
+  return judge(evidence, 'audit', readAt ?? Number.POSITIVE_INFINITY);
+}

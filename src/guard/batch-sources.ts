@@ -1,0 +1,78 @@
+import { setImmediate } from 'node:timers/promises';
+import { once, uniq } from 'es-toolkit';
+import type { Sources } from '../engine/verdicts.ts';
+import { type Call, inOrder } from '../model/call.ts';
+import type { States } from '../model/declaration.ts';
+import type { Account, Live, Needs } from '../model/live.ts';
+import { hour } from '../model/time.ts';
+import { historyExpiry, historyOf, loadCalls } from '../store/history.ts';
+import type { Runtime } from './runtime.ts';
+
+async function readStates({ sources, log, count }: Runtime): Promise<States> {
+  const states = await sources.states();
+  for (const { name, reason } of states.unreadable) log.warn('A state is unreadable', { state: name, reason });
+  if (states.unreadable.length > 0) count('UnreadableStates', states.unreadable.length);
+  return states;
+}
+
+/** The sources for the histories of one invocation, which share what they read. */
+export function batchSources(runtime: Runtime, mostLookups: number): Required<Sources> {
+  return {
+    ...runtime.sources,
+    account: sharingReads(runtime.sources.account),
+    states: once(() => readStates(runtime)),
+    history: earlierCalls(runtime, mostLookups),
+  };
+}
+
+interface Lookup {
+  at: number;
+  calls: Call[];
+}
+
+/**
+ * A resource's calls from the store, and from CloudTrail for what the guard never received. CloudTrail answers twice
+ * a second, so only `mostLookups` resources are looked up. Its answer is kept, so that the sweep judges the same calls.
+ */
+export function earlierCalls({ store, sources }: Runtime, mostLookups: number): (resource: string) => Promise<Call[]> {
+  let lookups = 0;
+
+  async function lookUp(resource: string): Promise<Call[]> {
+    const at = { partition: 'lookups', key: resource };
+    const known = (await store.get<Lookup>(at))?.value ?? { at: 0, calls: [] };
+    if (Date.now() - known.at < hour || lookups++ >= mostLookups) return known.calls;
+    const calls = inOrder([...known.calls, ...(await sources.history(resource))]);
+    if (calls.length > 0) await store.put<Lookup>(at, { at: Date.now(), calls }, { expiresAt: historyExpiry() });
+    return calls;
+  }
+
+  return async (resource) => (await Promise.all([lookUp(resource), loadCalls(store, historyOf(resource))])).flat();
+}
+
+function unionOf(all: Needs[]): Needs {
+  const ids = (pick: (needs: Needs) => string[] | undefined): string[] | undefined =>
+    all.some(pick) ? uniq(all.flatMap((needs) => pick(needs) ?? [])) : undefined;
+  return {
+    groups: ids((needs) => needs.groups),
+    everyGroup: all.some((needs) => needs.everyGroup),
+    interfacesOf: ids((needs) => needs.interfacesOf),
+    prefixLists: ids((needs) => needs.prefixLists),
+    vpns: all.some((needs) => needs.vpns),
+    tables: ids((needs) => needs.tables),
+    gateways: ids((needs) => needs.gateways),
+  };
+}
+
+/** Reads that are asked for in one turn of the event loop become one, so a storm costs no more calls than an apply. */
+export function sharingReads(account: Account): Account {
+  const asked: Needs[] = [];
+  let shared: Promise<Live>;
+  return {
+    ...account,
+    read(needs) {
+      if (needs === 'everything') return account.read(needs);
+      if (asked.push(needs) === 1) shared = setImmediate().then(() => account.read(unionOf(asked.splice(0))));
+      return shared;
+    },
+  };
+}

@@ -1,0 +1,94 @@
+import { judge, type Verdict } from '../engine/judge.ts';
+import { needsNothing, needsOfCalls } from '../engine/needs.ts';
+import { splitIntoApplies } from '../evidence/applies.ts';
+import { assemble } from '../evidence/assemble.ts';
+import { retriesEndAt } from '../evidence/normal-errors.ts';
+import type { Call } from '../model/call.ts';
+import type { States } from '../model/declaration.ts';
+import type { Finding } from '../model/finding.ts';
+import { minute } from '../model/time.ts';
+import { historyExpiry } from '../store/history.ts';
+import type { Store } from '../store/store.ts';
+
+/**
+ * How far a history has been judged. Only a call that is new or in doubt can open a finding: once a duplicate is
+ * fixed by an import, its old call looks like another cause.
+ */
+export interface Judged {
+  /** The ids of the calls that are done with. */
+  done: string[];
+  /** The ids of the calls that get another look, and when. */
+  inDoubt?: { calls: string[]; until: number };
+}
+
+const partition = 'judged';
+/** What is pending may settle sooner than it says, as when a connection leaves `modifying`. */
+const nextLookWithin = 5 * minute;
+
+export async function loadJudged(store: Store, history: string): Promise<Judged> {
+  return (await store.get<Judged>({ partition, key: history }))?.value ?? { done: [] };
+}
+
+export async function saveJudged(store: Store, history: string, judged: Judged): Promise<void> {
+  await store.put({ partition, key: history }, judged, { expiresAt: historyExpiry() });
+}
+
+const idsOf = (items: { id: string }[]): string[] => items.map(({ id }) => id);
+
+function without(calls: Call[], ids: string[]): Call[] {
+  const known = new Set(ids);
+  return calls.filter(({ id, caller }) => !known.has(id) && caller.kind !== 'guard');
+}
+
+export const unjudged = (calls: Call[], { done }: Judged): Call[] => without(calls, done);
+const unseen = (calls: Call[], { done, inDoubt }: Judged): Call[] => without(calls, done.concat(inDoubt?.calls ?? []));
+
+export function restsOn({ events }: Finding, calls: Call[]): boolean {
+  const ids = new Set(idsOf(calls));
+  return events.length > 0 ? events.some(({ id }) => ids.has(id)) : calls.length > 0;
+}
+
+/** Healthy calls, normal errors and the provider's retries of a failure that was seen are not worth a read of EC2. */
+export function deservesLook(calls: Call[], judged: Judged, states: States, now: number): boolean {
+  if (judged.inDoubt && judged.inDoubt.until <= now) return true;
+  const arrivals = new Set(unseen(calls, judged));
+  const applies = splitIntoApplies(calls);
+  const isRetry = (call: Call): boolean => {
+    const seen = (applies.get(call) ?? []).filter((other) => !arrivals.has(other));
+    const repeats = seen.some(({ action, error }) => action === call.action && error?.code === call.error?.code);
+    return repeats && call.time >= (seen[0]?.time ?? 0) && call.time < retriesEndAt(call, seen);
+  };
+  const news = [...arrivals].filter((call) => !call.error || !isRetry(call));
+  if (news.length === 0) return false;
+  if (!needsNothing(needsOfCalls(assemble({ calls: news, states }), []))) return true;
+  const { findings } = judge(assemble({ calls, states }), 'calls', Number.POSITIVE_INFINITY);
+  return findings.some((finding) => restsOn(finding, news));
+}
+
+function judgedBut(calls: Call[], inDoubt?: Judged['inDoubt']): Judged {
+  const open = new Set(inDoubt?.calls);
+  return { done: idsOf(calls).filter((id) => !open.has(id)), inDoubt };
+}
+
+/** Without a look, new calls share the fate of those in doubt. */
+export function afterNoLook(calls: Call[], judged: Judged): Judged {
+  return judgedBut(calls, judged.inDoubt && { ...judged.inDoubt, calls: idsOf(unjudged(calls, judged)) });
+}
+
+/** What is pending stays in doubt. So do new calls, once, when a state was unreadable or EC2 may have lagged. */
+export function afterLook(calls: Call[], judged: Judged, { pending, evidence }: Verdict, now: number): Judged {
+  const open = unjudged(calls, judged);
+  const subjects = [...evidence.groups, ...evidence.vpns, ...evidence.tables];
+  const arrivals = new Set(idsOf(unseen(calls, judged)));
+  const lagging = subjects.some(
+    ({ missing, deleted, calls }) => missing && !deleted && calls.some(({ id }) => arrivals.has(id)),
+  );
+  const hasGaps = arrivals.size > 0 && (lagging || evidence.states.unreadable.length > 0);
+  const waiting = pending.filter(({ finding }) => restsOn(finding, open));
+  if (waiting.length === 0 && !hasGaps) return judgedBut(calls);
+  const inDoubt = hasGaps ? open : open.filter((call) => waiting.some(({ finding }) => restsOn(finding, [call])));
+  return judgedBut(calls, {
+    calls: idsOf(inDoubt),
+    until: Math.min(now + nextLookWithin, ...waiting.map(({ settlesAt }) => settlesAt)),
+  });
+}

@@ -1,0 +1,59 @@
+import type {
+  ManagedPrefixList,
+  NetworkInterface,
+  RouteTable,
+  SecurityGroup,
+  SecurityGroupRule,
+  Tag,
+  VpnConnection,
+  VpnGateway,
+} from '@aws-sdk/client-ec2';
+import type { Scope } from '../../model/call.ts';
+import type { Tags } from '../../model/rule.ts';
+
+/** EC2's answers, under the keys that both the SDK and the AWS CLI use. A kind that is absent was not described. */
+export interface Descriptions {
+  SecurityGroups?: SecurityGroup[];
+  SecurityGroupRules?: SecurityGroupRule[];
+  VpnConnections?: VpnConnection[];
+  RouteTables?: RouteTable[];
+  NetworkInterfaces?: NetworkInterface[];
+  PrefixLists?: ManagedPrefixList[];
+  VpnGateways?: VpnGateway[];
+}
+
+export type Kind = keyof Descriptions;
+
+export const idKeys = {
+  SecurityGroups: 'GroupId',
+  SecurityGroupRules: 'SecurityGroupRuleId',
+  VpnConnections: 'VpnConnectionId',
+  RouteTables: 'RouteTableId',
+  NetworkInterfaces: 'NetworkInterfaceId',
+  PrefixLists: 'PrefixListId',
+  VpnGateways: 'VpnGatewayId',
+} as const satisfies Record<Kind, string>;
+
+export const kinds = Object.keys(idKeys) as Kind[];
+
+/** The account and region that the descriptions themselves give away. */
+export function scopeOf({ SecurityGroups = [], SecurityGroupRules = [], RouteTables = [] }: Descriptions): Scope {
+  const [group] = SecurityGroups;
+  const [rule] = SecurityGroupRules;
+  const [, , , region, account] = optional(group?.SecurityGroupArn ?? rule?.SecurityGroupRuleArn)?.split(':') ?? [];
+  return { account: account ?? optional(group?.OwnerId ?? rule?.GroupOwnerId ?? RouteTables[0]?.OwnerId), region };
+}
+
+/** A file may hold anything, and the model trusts its types. */
+export function required(value: string | undefined): string {
+  if (typeof value !== 'string') throw new TypeError('Text is missing.');
+  return value;
+}
+
+export function optional(value: string | null | undefined): string | undefined {
+  return value === undefined || value === null ? undefined : required(value);
+}
+
+export function toTags(tags: Tag[] | undefined): Tags {
+  return Object.fromEntries(tags?.map(({ Key, Value }) => [required(Key), optional(Value) ?? '']) ?? []);
+}

@@ -1,0 +1,28 @@
+import { throwExplained } from '../../aws/errors.ts';
+import { type AwsSettings, accountOfArn } from '../../aws/settings.ts';
+import type { Scope } from '../../model/call.ts';
+import { isoTime } from '../../model/time.ts';
+import { type Descriptions, kinds, scopeOf } from './descriptions.ts';
+import { describe, describingClient } from './ec2-calls.ts';
+import { type SnapshotContent, snapshotFormat } from './snapshot-file.ts';
+
+/** The gateway's XML holds both keys. */
+const secrets = new Set(['PreSharedKey', 'CustomerGatewayConfiguration']);
+
+async function describeAccount(aws: AwsSettings): Promise<{ scope: Scope; described: Descriptions }> {
+  const client = describingClient(aws);
+  const region = await client.config.region();
+  const answers = await Promise.all(kinds.map(async (kind) => [kind, await describe(client, kind, 'all')]));
+  const described: Descriptions = Object.fromEntries(answers);
+  return { scope: { account: accountOfArn(aws.role) ?? scopeOf(described).account, region }, described };
+}
+
+/** One account and region, without its keys, as the text of a file that `readSnapshots` reads. */
+export async function takeSnapshot(aws: AwsSettings, now: number): Promise<Scope & { text: string }> {
+  const { scope, described } = await describeAccount(aws).catch(throwExplained);
+  const content: SnapshotContent = {
+    tfmedic: { format: snapshotFormat, takenAt: isoTime(now), ...scope },
+    ...described,
+  };
+  return { ...scope, text: `${JSON.stringify(content, (key, value) => (secrets.has(key) ? undefined : value))}\n` };
+}

@@ -1,0 +1,100 @@
+import { dirname } from 'node:path';
+import { uniqBy } from 'es-toolkit';
+import type { Scope } from '../../model/call.ts';
+import { InputError } from '../../model/errors.ts';
+import { indexBy } from '../../model/index-by.ts';
+import type { Account, Live } from '../../model/live.ts';
+import { type Descriptions, idKeys, type Kind, kinds, optional, scopeOf } from './descriptions.ts';
+import { readSnapshotFiles, type SnapshotFile } from './snapshot-file.ts';
+import { toLive } from './to-live.ts';
+
+export type Snapshot = Account & Scope;
+
+const keyOf = ({ account, region }: Scope): string => `${account} ${region}`;
+const agree = (a: string | undefined, b: string | undefined): boolean => !a || !b || a === b;
+const fits = (a: Scope, b: Scope): boolean => agree(a.account, b.account) && agree(a.region, b.region);
+const toSnapshot = (live: Live): Snapshot => ({
+  account: live.account,
+  region: live.region,
+  settled: true,
+  read: async () => live,
+});
+
+/** The mapping throws a TypeError where a value is not as EC2 gives it. */
+function orMalformed<T>(files: SnapshotFile[], map: () => T): T {
+  try {
+    return map();
+  } catch (error) {
+    if (!(error instanceof TypeError)) throw error;
+    if (files.length > 1) for (const file of files) orMalformed([file], () => toLive(file.content, {}));
+    throw new InputError(
+      `${files[0]?.name} is not as \`aws ec2 describe-*\` writes it. Save it again, without --query`,
+    );
+  }
+}
+
+function ownScope(file: SnapshotFile): Scope {
+  const { tfmedic: header, RouteTables, ...described } = file.content;
+  // In a shared VPC a table belongs to another account, so its owner sets no file apart.
+  return orMalformed([file], () =>
+    header ? { account: optional(header.account), region: optional(header.region) } : scopeOf(described),
+  );
+}
+
+/** Some answers name no account or region. Such a file goes with the others, or else with those in its folder. */
+function splitByScope(files: SnapshotFile[]): { scope: Scope; files: SnapshotFile[] }[] {
+  const scoped = files.map((file) => ({ file, scope: ownScope(file) }));
+  const placed = scoped.map(({ file, scope }) => {
+    const fitting = scoped.filter((other) => other.scope.account && fits(other.scope, scope));
+    const beside = fitting.filter((other) => dirname(other.file.name) === dirname(file.name));
+    const near = (beside.length > 0 ? beside : fitting).map((other) => other.scope);
+    const fullest = near.some(({ region }) => region) ? near.filter(({ region }) => region) : near;
+    const [only, another] = uniqBy(fullest, keyOf);
+    return { file, scope: only && !another && !scope.region ? only : scope };
+  });
+  return [...indexBy(placed, ({ scope }) => [keyOf(scope)]).values()].map((same) => ({
+    scope: same[0]?.scope ?? {},
+    files: same.map(({ file }) => file),
+  }));
+}
+
+/** Files may be pages of one answer, or overlap. */
+function mergeKind(files: SnapshotFile[], kind: Kind): unknown[] | undefined {
+  const holding = files.filter(({ content }) => content[kind]);
+  const [first] = holding;
+  if (first && holding.every(({ content }) => content.NextToken)) {
+    throw new InputError(
+      `${first.name} holds only a part of the answer. Save it again, without --max-items or --no-paginate`,
+    );
+  }
+  if (holding.length <= 1) return first?.content[kind];
+  const items = holding.flatMap(({ content }): object[] => content[kind] ?? []);
+  return uniqBy(items, (item) => Reflect.get(item, idKeys[kind]));
+}
+
+/** One snapshot for each account and region that these files and folders describe. */
+export async function readSnapshots(paths: string[]): Promise<Snapshot[]> {
+  const all = (await Promise.all([...new Set(paths)].map(readSnapshotFiles))).flat();
+  return splitByScope(all).map(({ scope, files }) =>
+    orMalformed(files, () => {
+      const described: Descriptions = Object.fromEntries(kinds.map((kind) => [kind, mergeKind(files, kind)]));
+      return toSnapshot(toLive(described, { ...scope, account: scope.account ?? scopeOf(described).account }));
+    }),
+  );
+}
+
+/** What the snapshots know of one account and region. Of one that they do not cover, every kind is unknown. */
+export function snapshotOf(snapshots: Snapshot[], scope: Scope): Snapshot {
+  const fitting = snapshots.filter((snapshot) => fits(snapshot, scope));
+  if (fitting.length > 1) {
+    const names = fitting
+      .map(({ account, region }) => `${account ?? 'no account'} ${region ?? 'no region'}`)
+      .join(', ');
+    throw new InputError(`The snapshots cover several accounts or regions (${names}). Give only the one to use`);
+  }
+  return fitting[0] ?? toSnapshot(scope);
+}
+
+export async function snapshotAccount(paths: string[]): Promise<Snapshot> {
+  return snapshotOf(await readSnapshots(paths), {});
+}

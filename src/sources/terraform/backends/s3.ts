@@ -1,0 +1,55 @@
+import { buffer } from 'node:stream/consumers';
+import pMap from 'p-map';
+import { getObject, listObjects, parseS3Url, type S3Entry, s3Client, s3Url } from '../../../aws/s3.ts';
+import type { AwsSettings } from '../../../aws/settings.ts';
+import { readStream, unpack } from '../../../input/read.ts';
+import { mostBytes, tooLarge } from '../../../model/errors.ts';
+import type { S3Source } from '../state-source.ts';
+import { type Backend, type Lock, parseLock, type StoredState } from './backend.ts';
+
+const lockSuffix = '.tflock';
+
+/** One key with its workspaces, or every state under a prefix. A listing gives each one's ETag and lock file. */
+export function s3Backend(source: S3Source, aws: AwsSettings): Backend {
+  const { s3, region = aws.region, role = aws.role, workspaceKeyPrefix = 'env:', lockTable } = source;
+  const settings = { ...aws, region, role };
+  const client = s3Client(settings);
+  const { bucket, key } = parseS3Url(s3);
+  const isPrefix = key === '' || key.endsWith('/');
+
+  function isWanted(entry: S3Entry): boolean {
+    if (isPrefix) return !/(\/|\.tflock|\.backup)$/.test(entry.key);
+    return entry.key === key || entry.key.slice(workspaceKeyPrefix.length + 1).replace(/^[^/]+\//, '') === key;
+  }
+
+  async function lockOf(entry: S3Entry, keys: Set<string>): Promise<Lock | undefined> {
+    if (keys.has(entry.key + lockSuffix)) {
+      const lock = getObject(client, { bucket, key: entry.key + lockSuffix });
+      return lock.then(async ({ body }) => parseLock(await buffer(body))).catch(() => ({}));
+    }
+    return lockTable
+      ? (await import('./lock-table.ts')).tableLock(lockTable, `${bucket}/${entry.key}`, settings)
+      : undefined;
+  }
+
+  async function fetch(entry: S3Entry): ReturnType<StoredState['fetch']> {
+    const name = s3Url(entry);
+    if ((entry.size ?? 0) > mostBytes) throw tooLarge(name);
+    const { body, modifiedAt } = await getObject(client, entry);
+    return { bytes: await unpack(await readStream(body, name), name), writtenAt: modifiedAt };
+  }
+
+  return async () => {
+    const prefixes = isPrefix ? [key] : [key, `${workspaceKeyPrefix}/`];
+    const entries = (await Promise.all(prefixes.map((prefix) => listObjects(client, { bucket, key: prefix })))).flat();
+    const keys = new Set(entries.map((entry) => entry.key));
+    const toState = async (entry: S3Entry): Promise<StoredState> => ({
+      name: s3Url(entry),
+      version: entry.etag ?? '',
+      lock: await lockOf(entry, keys),
+      optional: isPrefix && !entry.key.endsWith('.tfstate'),
+      fetch: () => fetch(entry),
+    });
+    return pMap(entries.filter(isWanted), toState, { concurrency: 16 });
+  };
+}

@@ -1,0 +1,132 @@
+import { isEqual, uniq } from 'es-toolkit';
+import { blockRules } from '../../families/rule/claims.ts';
+import { listOf, objectOf, textOf, textsOf, type Values } from '../../input/values.ts';
+import type { Declaration, StateInfo } from '../../model/declaration.ts';
+import type { Change, Plan } from '../../model/plan.ts';
+import { directions, legacyRuleType } from '../../model/rule.ts';
+import { toDeclaration } from './declarations.ts';
+import type { Configuration, Planned } from './references.ts';
+import { hasUnknown, resolve } from './resolve.ts';
+
+/** What forces a replacement in the providers whose plans predate `replace_paths`. */
+const forceNew = new Map([
+  [legacyRuleType, /^(?!description$)/],
+  ['aws_security_group', /^(name|name_prefix|description|vpc_id)$/],
+  [
+    'aws_vpn_connection',
+    /^(type|static_routes_only|enable_acceleration|\w+_gateway_id|tunnel\d_(inside_\w*cidr|preshared_key))$/,
+  ],
+  ['aws_customer_gateway', /^(bgp_asn|ip_address|type|device_name|certificate_arn)$/],
+  ['aws_instance', /^(ami|security_groups|subnet_id|key_name|user_data|availability_zone|private_ip)$/],
+]);
+
+const isEmpty = (value: unknown): boolean => !value || (typeof value === 'object' && Object.keys(value).length === 0);
+
+function actionOf(actions: string[]): Change['action'] {
+  if (actions.includes('create')) return actions.includes('delete') ? 'replace' : 'create';
+  return (['update', 'delete', 'forget'] as const).find((action) => actions.includes(action)) ?? 'no-op';
+}
+
+/** A plan does not show `ignore_changes`, except by keeping more than the configuration lists. */
+function isIgnored(expression: unknown, value: unknown): boolean {
+  const { constant_value } = objectOf(expression);
+  const count = (items: unknown): number =>
+    listOf(items).flatMap<unknown>((item) =>
+      typeof item === 'string' ? item : blockRules(objectOf(item), '', 'ingress'),
+    ).length;
+  return Array.isArray(constant_value) && count(value) > count(constant_value);
+}
+
+/** The configuration does not show `dynamic` blocks, nor any before 1.1, so a value that the plan sets counts too. */
+function withInline(
+  after: Declaration,
+  before: Declaration | undefined,
+  isSet: (attribute: string) => boolean,
+  unresolved: string[],
+): Declaration {
+  if (after.kind === 'table')
+    return { ...after, inline: after.type === 'aws_default_route_table' || isSet('propagating_vgws') };
+  if (after.kind !== 'group') return after;
+  const inline = directions.filter((direction) => isSet(direction) && !unresolved.includes(direction));
+  const kept = before?.kind === 'group' && before.resource === after.resource ? before.rules : [];
+  const rules = [
+    ...after.rules.filter((rule) => inline.includes(rule.direction)),
+    ...kept.filter((rule) => !inline.includes(rule.direction)),
+  ];
+  return { ...after, inline, rules };
+}
+
+/** One entry of `resource_changes`; no change for a resource that tfmedic has no use for. */
+export function readChange(
+  entry: Values,
+  planned: Planned,
+  configuration: Configuration,
+  state: StateInfo,
+): { change?: Change; notChecked?: Plan['notChecked'][0] } {
+  const { address, type } = planned;
+  const raw = objectOf(entry.change);
+  const actions = textsOf(raw.actions);
+  const action = actionOf(actions);
+  const createFirst = action === 'replace' && actions[0] === 'create';
+  const [old, wanted] = [objectOf(raw.before), objectOf(raw.after)];
+  const expressions = objectOf(configuration.blockOf(planned).expressions);
+  const instance = { address, type, state, createBeforeDestroy: createFirst, deposed: entry.deposed !== undefined };
+
+  const unknown = Object.keys(planned.unknown).filter((name) => hasUnknown(planned.unknown[name]));
+  const differs = (name: string): boolean =>
+    !(isEmpty(old[name]) && isEmpty(wanted[name])) && !isEqual(old[name], wanted[name]);
+  const changed = action === 'no-op' ? [] : uniq([...Object.keys({ ...old, ...wanted }).filter(differs), ...unknown]);
+  const creates = action === 'create' || action === 'replace';
+  const isSet = (name: string): boolean =>
+    name in expressions
+      ? creates || changed.includes(name) || !isIgnored(expressions[name], wanted[name])
+      : planned.unknown[name] !== true && (creates ? Array.isArray(wanted[name]) : changed.includes(name));
+
+  const goes = action === 'delete' || action === 'forget';
+  const { values, unresolved } = goes ? { values: {}, unresolved: [] } : resolve(planned, wanted, configuration);
+  const before = raw.before && action !== 'create' ? toDeclaration(instance, old) : undefined;
+  const declared = goes ? undefined : toDeclaration(instance, values);
+  const usable = declared && (unresolved.length === 0 || declared.kind === 'group');
+  const after = usable ? withInline(declared, before, isSet, unresolved) : undefined;
+  const notChecked =
+    unresolved.length > 0 ? { address, reason: `unknown until the apply: ${unresolved.join(', ')}` } : undefined;
+  const kind = (after ?? before)?.kind;
+  if (!kind) return { notChecked };
+
+  const inferred = (): string[] =>
+    changed.filter((name) => forceNew.get(type)?.test(name) && (!unknown.includes(name) || name in expressions));
+  const forcedBy =
+    action !== 'replace'
+      ? []
+      : raw.replace_paths
+        ? uniq(listOf(raw.replace_paths).flatMap((path) => textsOf(path).slice(0, 1)))
+        : inferred();
+  const referred = (name: string): string[] =>
+    uniq(
+      configuration
+        .referencesOf(planned, name)
+        .flatMap(({ target, indirect }) => (indirect && !target.resource.startsWith('data.') ? [] : target.address)),
+    );
+  const references = Object.fromEntries(
+    [...forcedBy, 'propagating_vgws'].filter((name) => name in expressions).map((name) => [name, referred(name)]),
+  );
+  const reason = textOf(entry.action_reason);
+  const importing = raw.importing !== undefined;
+  return {
+    notChecked,
+    change: {
+      kind,
+      address,
+      action,
+      createFirst,
+      before,
+      after,
+      changed,
+      unknown,
+      forcedBy,
+      reason,
+      importing,
+      references,
+    },
+  };
+}

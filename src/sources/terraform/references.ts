@@ -1,0 +1,207 @@
+import { objectOf, objectsOf, textsOf, type Values } from '../../input/values.ts';
+import { indexBy } from '../../model/index-by.ts';
+
+/** One instance in a plan's `resource_changes`. */
+export interface Planned {
+  address: string;
+  /** The module instance, such as `module.app["eu"]`; empty for the root. */
+  module: string;
+  /** `TYPE.NAME`, or `data.TYPE.NAME`. */
+  resource: string;
+  type: string;
+  /** Such as `[0]` or `["a"]`; empty without `count` or `for_each`. */
+  key: string;
+  /** Its `after_unknown`. */
+  unknown: Values;
+  /** What its id will be, where that is known before it is created. */
+  adopts?: string;
+}
+
+export interface Reference {
+  target: Planned;
+  attribute?: string;
+  /** Reached through a local value or an unnamed output, which a plan does not show: one of the things it may be. */
+  indirect?: boolean;
+}
+
+/** Where an expression stands: its module instance, and the block and key that `each` and `count` refer to. */
+interface Place {
+  module: string;
+  block: Values;
+  key: string;
+  /** How many instances the block has. */
+  count?: number;
+}
+
+const key = String.raw`\[(?:\d+|"(?:[^"\\]|\\.)*")\]`;
+const moduleStep = new RegExp(String.raw`module\.([^.[]+)(${key})?`, 'g');
+const lastKey = new RegExp(`${key}$`);
+const referencePattern = new RegExp(String.raw`^((?:data\.)?[^.[]+\.[^.[]+)(${key})?(?:\.([^.[]+))?`);
+
+const adoptions = new Map([
+  ['default_route_table_id', { type: 'aws_default_route_table', by: 'default_route_table_id' }],
+  ['default_security_group_id', { type: 'aws_default_security_group', by: 'vpc_id' }],
+]);
+
+/** Terraform lists each reference followed by its shorter forms. */
+function mostSpecific(references: string[]): string[] {
+  const isShorterForm = (reference: string, before = ''): boolean =>
+    before.startsWith(`${reference}.`) || before.startsWith(`${reference}[`);
+  return references.filter((reference, index) => !isShorterForm(reference, references[index - 1]));
+}
+
+/** An attribute's expression, or all those of a nested block. */
+function referencesIn(expression: unknown): string[] {
+  const { references, constant_value, ...nested } = objectOf(expression);
+  return [...textsOf(references), ...Object.values(nested).flatMap(referencesIn)];
+}
+
+export interface Configuration {
+  /** The resource's block, with `expressions` and `depends_on`. */
+  blockOf(planned: Planned): Values;
+  /** The module calls around a resource, outermost first. */
+  callsAround(planned: Planned): Values[];
+  /** Every instance that an attribute may refer to, across variables and outputs. */
+  referencesOf(planned: Planned, attribute: string): Reference[];
+}
+
+export function readConfiguration(configuration: unknown, instances: Planned[]): Configuration {
+  const root = objectOf(objectOf(configuration).root_module);
+  const byResource = indexBy(instances, ({ module, resource }) => [`${module} ${resource}`]);
+  const byAddress = new Map(
+    instances.map((planned) => [`${planned.module} ${planned.resource}${planned.key}`, planned]),
+  );
+  const stepsOf = (module: string): RegExpExecArray[] => [...module.matchAll(moduleStep)];
+  const within = indexBy(instances, ({ module }) => [
+    '',
+    ...stepsOf(module).map((step) => module.slice(0, step.index + step[0].length)),
+  ]);
+  const reachable = new Map<string, Reference[]>();
+  const modulesByCall = indexBy(within.keys(), (module) => [module.replace(lastKey, '')]);
+  const instancesOf = (call: string): string[] => modulesByCall.get(call) ?? [];
+  const blocks = new Map<Values, Map<unknown, Values>>();
+
+  function callsTo(module: string): Values[] {
+    const calls: Values[] = [];
+    for (const [, name = ''] of stepsOf(module))
+      calls.push(objectOf(objectOf(objectOf(calls.at(-1)?.module ?? root).module_calls)[name]));
+    return calls;
+  }
+  const bodyOf = (module: string): Values => (module ? objectOf(callsTo(module).at(-1)?.module) : root);
+
+  function blockOf({ module, resource }: Planned): Values {
+    const body = bodyOf(module);
+    if (!blocks.has(body)) blocks.set(body, new Map(objectsOf(body.resources).map((block) => [block.address, block])));
+    return blocks.get(body)?.get(resource) ?? {};
+  }
+
+  /** What the module's call passes for one variable, or for them all. */
+  function passed(module: string, variable: string | undefined, depth: number): Reference[] {
+    const step = stepsOf(module).at(-1);
+    const block = callsTo(module).at(-1);
+    if (!step || !block) return [];
+    const place = {
+      module: module.slice(0, Math.max(0, step.index - 1)),
+      block,
+      key: step[2] ?? '',
+      count: instancesOf(module.replace(lastKey, '')).length,
+    };
+    const expressions = objectOf(block.expressions);
+    return (variable ? [expressions[variable]] : Object.values(expressions)).flatMap((expression) =>
+      follow(expression, place, depth + 1),
+    );
+  }
+
+  /** All that a local value could refer to. Rules are left out: they are many, and nothing takes its id from one. */
+  function reachableIn(module: string): Reference[] {
+    if (!reachable.has(module)) {
+      reachable.set(module, []);
+      const own = (within.get(module) ?? []).filter(({ type }) => !type.endsWith('_rule'));
+      const references = [...own.map((target) => ({ target })), ...passed(module, undefined, 0)];
+      reachable.set(
+        module,
+        references.map((reference) => ({ ...reference, indirect: true })),
+      );
+    }
+    return reachable.get(module) ?? [];
+  }
+
+  function follow(expression: unknown, place: Place, depth: number): Reference[] {
+    const references = depth > 20 ? [] : mostSpecific(referencesIn(expression));
+    // `x[each.key]` and `x[count.index]` show as two references, and pick the instance with this block's own key.
+    // A plan hides any arithmetic on the index, which shows only in the two counts being different.
+    const ownKey = (count: number): string =>
+      references.includes('each.key') || (references.includes('count.index') && count === place.count) ? place.key : '';
+    return references.flatMap((reference): Reference[] => {
+      const [, name = '', stated, attribute] = referencePattern.exec(reference) ?? [];
+      const [space, member = ''] = name.split('.');
+      if (space === 'var') return passed(place.module, member, depth);
+      if (space === 'local') return reachableIn(place.module);
+      if (name === 'each.value') {
+        const collection = follow(place.block.for_each_expression, { ...place, block: {} }, depth + 1);
+        const own = collection.filter(
+          ({ target, indirect }) => !indirect && (target.key === place.key || target.module.endsWith(place.key)),
+        );
+        return (own.length > 0 ? own : collection).map((found) => ({
+          ...found,
+          attribute: found.attribute ?? attribute,
+        }));
+      }
+      if (space === 'module') {
+        const prefix = `${place.module && `${place.module}.`}${name}`;
+        const all = instancesOf(prefix);
+        const modules = all.includes(prefix + (stated ?? ownKey(all.length)))
+          ? [prefix + (stated ?? ownKey(all.length))]
+          : all;
+        return modules.flatMap((module) => {
+          const outputs = objectOf(bodyOf(module).outputs);
+          const inModule = (output: unknown): Reference[] =>
+            follow(objectOf(output).expression, { module, block: {}, key: '' }, depth + 1);
+          if (attribute) return inModule(outputs[attribute]);
+          const ids = Object.values(outputs)
+            .flatMap(inModule)
+            .filter((found) => found.attribute?.endsWith('id') ?? true);
+          return ids.map((found) => ({ ...found, indirect: true }));
+        });
+      }
+      const all = byResource.get(`${place.module} ${name}`) ?? [];
+      const picked = byAddress.get(`${place.module} ${name}${stated ?? ownKey(all.length)}`);
+      return (picked ? [picked] : all).map((target) => ({ target, attribute }));
+    });
+  }
+
+  function referencesOf(planned: Planned, attribute: string): Reference[] {
+    const block = blockOf(planned);
+    return follow(
+      objectOf(block.expressions)[attribute],
+      {
+        module: planned.module,
+        block,
+        key: planned.key,
+        count: byResource.get(`${planned.module} ${planned.resource}`)?.length,
+      },
+      0,
+    );
+  }
+
+  /** A VPC's default table or group goes by the address of the resource that adopts it. */
+  function adopterOf(
+    { target, attribute: member }: Reference,
+    from: Planned,
+    attribute: string,
+  ): Reference | undefined {
+    const { type, by } = adoptions.get(member ?? `default_${attribute}`) ?? {};
+    if (!by || from.type === type || !target.type.endsWith('_vpc')) return undefined;
+    const adopter = instances.find(
+      (other) => other.type === type && referencesOf(other, by).some((reference) => reference.target === target),
+    );
+    return adopter && { target: adopter };
+  }
+
+  return {
+    blockOf,
+    callsAround: ({ module }) => callsTo(module),
+    referencesOf: (planned, attribute) =>
+      referencesOf(planned, attribute).map((reference) => adopterOf(reference, planned, attribute) ?? reference),
+  };
+}

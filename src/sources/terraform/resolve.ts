@@ -1,0 +1,127 @@
+import { isEqual, uniq } from 'es-toolkit';
+import { unknownValue } from '../../evidence/history.ts';
+import { peerAttributes } from '../../families/rule/claims.ts';
+import { isTrue, listOf, objectOf, objectsOf, textsOf, type Values } from '../../input/values.ts';
+import { directions, legacyRuleType } from '../../model/rule.ts';
+import { groupAttributes, networkBlocks, resourceTypes } from './declarations.ts';
+import type { Configuration, Planned, Reference } from './references.ts';
+
+/** For each attribute that holds ids, the types of resource that they can be of. */
+const idSources: [RegExp, RegExp][] = [
+  [/security_group/, /^aws_(default_)?security_group$/],
+  [/^vpc_id$/, /^aws_(default_)?vpc$/],
+  [/^prefix_list_id/, /^aws_ec2_managed_prefix_list$/],
+  [/^route_table_id$/, /^aws_(default_)?route_table$/],
+  [/^(vpn_gateway_id|propagating_vgws)$/, /^aws_vpn_gateway$/],
+  [/^customer_gateway_id$/, /^aws_customer_gateway$/],
+  [/^transit_gateway_id$/, /^aws_ec2_transit_gateway$/],
+  [/_rule_ids$/, /^aws_vpc_security_group_\w+_rule$/],
+];
+
+export function hasUnknown(marks: unknown): boolean {
+  return marks === true || (typeof marks === 'object' && marks !== null && Object.values(marks).some(hasUnknown));
+}
+
+/** The addresses that stand for an unknown value. Undefined when something else could be what makes it unknown. */
+function addressesFor(attribute: string, references: Reference[]): string[] | undefined {
+  const [, types] = idSources.find(([name]) => name.test(attribute)) ?? [];
+  const fits = ({ target }: Reference): boolean =>
+    (types?.test(target.type) ?? false) && !target.resource.startsWith('data.');
+  // Through a local, a VPC's or cluster's own group would do as well as a group resource.
+  const mayHoldId = ({ target, attribute: member }: Reference): boolean =>
+    target.resource.startsWith('data.') ||
+    (member ?? JSON.stringify(target.unknown)).includes(attribute.replace(/^(source|referenced|vpc)_(?=sec)|s$/g, ''));
+  const pending = references
+    .filter(({ target, attribute = 'id' }) => hasUnknown(target.unknown[attribute]))
+    .filter((reference) => !reference.indirect || fits(reference) || mayHoldId(reference));
+  if (pending.length === 0 || !pending.every(fits)) return undefined;
+  return uniq(
+    pending.map(({ target, attribute = 'id' }) =>
+      attribute === 'id' ? (target.adopts ?? target.address) : `${target.address}.${attribute}`,
+    ),
+  );
+}
+
+export interface Resolved {
+  /** `after`, with an address in place of each id that is unknown until the apply. */
+  values: Values;
+  /** The attributes that matter and could not be resolved. */
+  unresolved: string[];
+}
+
+export function resolve(planned: Planned, after: Values, configuration: Configuration): Resolved {
+  const { address, type, unknown } = planned;
+  const values = { ...after };
+  const unresolved: string[] = [];
+  const expressions = objectOf(configuration.blockOf(planned).expressions);
+  const candidates = (attribute: string, holder = attribute): string[] | undefined =>
+    addressesFor(attribute, configuration.referencesOf(planned, holder));
+
+  /** A choice among several candidates would be a guess. */
+  function resolveOne(attribute: string): boolean {
+    const [only, ...others] = candidates(attribute) ?? [];
+    if (!only || others.length > 0) return false;
+    values[attribute] = attribute.endsWith('_id') ? only : [...textsOf(after[attribute]), only];
+    return true;
+  }
+
+  /** True when every unknown member of the list has its address. */
+  function resolveAll(attribute: string): boolean {
+    const addresses = candidates(attribute) ?? [];
+    values[attribute] = [...textsOf(after[attribute]), ...addresses];
+    // The provider hides a whole set for one unknown member. A new resource has nothing live to lose by that.
+    const count =
+      unknown[attribute] === true && unknown.id
+        ? addresses.length
+        : listOf(unknown[attribute]).filter(hasUnknown).length;
+    return addresses.length > 0 && addresses.length === count;
+  }
+
+  function resolveRule(): void {
+    if (unknown.protocol && type === legacyRuleType) values.protocol = unknownValue;
+    const hasOtherPeer = isTrue(after.self) || peerAttributes.some((name) => listOf(after[name]).length > 0);
+    // The provider computes the source group where the configuration leaves it unset.
+    const isComputed = (name: string): boolean =>
+      name === 'source_security_group_id' && (hasOtherPeer || !expressions[name]);
+    const needed = ['type', 'ip_protocol', 'from_port', 'to_port', 'self', ...peerAttributes];
+    unresolved.push(...needed.filter((name) => hasUnknown(unknown[name]) && !isComputed(name) && !resolveOne(name)));
+  }
+
+  function resolveInline(direction: string): void {
+    const marks = objectsOf(unknown[direction]);
+    const [only, ...others] = candidates('security_groups', direction) ?? [];
+    const onlyGroups =
+      marks.length > 0 && marks.every(({ security_groups, description, ...rest }) => !hasUnknown(rest));
+    if (!onlyGroups || !only || others.length > 0) return void unresolved.push(direction);
+    values[direction] = objectsOf(after[direction]).map((block, index) =>
+      hasUnknown(marks[index]?.security_groups)
+        ? { ...block, security_groups: [...textsOf(block.security_groups), only] }
+        : block,
+    );
+  }
+
+  const { kind = 'workload', idAttribute = 'id' } = resourceTypes.get(type) ?? {};
+  const ownsId = kind === 'table' || idAttribute === 'id';
+  if (unknown.id && type !== legacyRuleType) values.id = address;
+  if (unknown[idAttribute] && ownsId) values[idAttribute] = address;
+  else if (unknown[idAttribute] && !resolveOne(idAttribute)) unresolved.push(idAttribute);
+
+  // The provider plans a literal `= []` as unknown on a create.
+  const isEmptyList = (name: string): boolean => isEqual(objectOf(expressions[name]).constant_value, []);
+  const isSet = (name: string): boolean => hasUnknown(unknown[name]) && name in expressions && !isEmptyList(name);
+  if (kind === 'rules') resolveRule();
+  if (kind === 'group')
+    directions
+      .filter((name) => isSet(name) || (unknown[name] !== true && hasUnknown(unknown[name])))
+      .forEach(resolveInline);
+  for (const name of ['vpc_id', 'vpn_gateway_id', 'customer_gateway_id', 'transit_gateway_id'].filter(isSet)) {
+    if (!resolveOne(name) && kind === 'propagation') unresolved.push(name);
+  }
+  groupAttributes.filter(isSet).forEach(resolveAll);
+  // What these lists leave out is removed, so a part of one would be a false alarm.
+  const exhaustive = ['propagating_vgws', 'ingress_rule_ids', 'egress_rule_ids'].filter(isSet);
+  unresolved.push(...exhaustive.filter((name) => !resolveAll(name)));
+  const nested = networkBlocks.filter(isSet).flatMap((name) => candidates('security_group_ids', name) ?? []);
+  if (nested.length > 0) values.security_group_ids = nested;
+  return { values, unresolved };
+}

@@ -1,0 +1,61 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { statesReader } from '../../../src/sources/terraform/states.ts';
+import { fileWith, folderWith, stateWithGroup } from './files.ts';
+
+const read = (...sources) => statesReader(sources, {})();
+
+it("reads a folder's states, but no backup and nothing under .terraform", async () => {
+  const folder = folderWith({
+    'a/terraform.tfstate': stateWithGroup('sg-1'),
+    'a/terraform.tfstate.backup': stateWithGroup('sg-2'),
+    'a/.terraform/terraform.tfstate': { version: 3, backend: {} },
+    'b c/terraform.tfstate.d/prod/terraform.tfstate': stateWithGroup('sg-3'),
+  });
+  const { byResource, unreadable } = await read(folder);
+  expect([[...byResource.keys()], unreadable]).toEqual([['sg-1', 'sg-3'], []]);
+});
+
+it('parses again only what changed', async () => {
+  const folder = folderWith({ 'a.tfstate': stateWithGroup('sg-1'), 'b.tfstate': stateWithGroup('sg-2') });
+  const reader = statesReader([folder], {});
+  const before = await reader();
+  writeFileSync(join(folder, 'b.tfstate'), stateWithGroup('sg-22'));
+  const after = await reader();
+  expect([...after.byResource.keys()]).toEqual(['sg-1', 'sg-22']);
+  expect(after.byResource.get('sg-1')[0]).toBe(before.byResource.get('sg-1')[0]);
+});
+
+it('sees the lock of a local apply', async () => {
+  const folder = folderWith({ 'a.tfstate': stateWithGroup('sg-1'), '.a.tfstate.lock.info': { Who: 'ci@runner' } });
+  expect((await read(folder)).locked).toMatchObject([{ who: 'ci@runner' }]);
+});
+
+it.each([
+  ['encrypted', { meta: {}, encrypted_data: 'x', encryption_version: 'v0' }, /encrypted/],
+  ['cut short', '{"version":4,"resources":[{"tunnel1_preshared_key":"canary', /^it is cut short/],
+  ['of a later version', { version: 5, resources: [] }, /version 3 or 4/],
+])('names a state that is %s as unreadable, never as empty', async (_, content, reason) => {
+  const file = fileWith(content);
+  const { readable, unreadable } = await read(file);
+  expect([readable, unreadable]).toEqual([[], [{ name: file, reason: expect.stringMatching(reason) }]]);
+  expect(unreadable[0].reason).not.toContain('canary');
+});
+
+it.each([
+  ['a plan', { format_version: '1.2', planned_values: {} }, /holds a plan, not a state/],
+  [
+    '.terraform/terraform.tfstate',
+    { version: 3, backend: { type: 's3' }, modules: [] },
+    /backend's settings.*terraform state pull/,
+  ],
+  ['an empty file', '', /is empty/],
+])('refuses %s that is named as a state', async (_, content, message) => {
+  await expect(read(fileWith(content))).rejects.toThrow(message);
+});
+
+it('refuses a path with no state', async () => {
+  await expect(read(folderWith({ 'main.tf': '' }))).rejects.toThrow(/holds no state/);
+  await expect(read('nowhere.tfstate')).rejects.toThrow(/does not exist/);
+});
