@@ -4,6 +4,8 @@ import { offlineEnv } from './test/support/offline-env.ts';
 export default defineConfig({
   test: {
     env: offlineEnv,
+    // A story with nothing on record fails, and is not written down unread.
+    update: 'none',
     // Most of the time goes to child processes, so every core is used.
     maxWorkers: '100%',
     projects: [

@@ -1,21 +1,17 @@
 import { pascalCase } from 'es-toolkit';
-import { causes } from '../src/causes/index.ts';
+import { actionsByEventName, topicsByAction } from '../src/families/index.ts';
 import { type FunctionName, physicalName } from '../src/guard/names.ts';
-import { type Action, actionsByEventName, kindsByAction } from '../src/model/call.ts';
+import type { Action } from '../src/model/call.ts';
 import { account, arnOf, type Resources, ref, region } from './cloudformation.ts';
 import { functionId } from './functions.ts';
 import { openToRules } from './queues.ts';
 import { connectionCall, type InputTransformer, keyChange, optionChange, pinnedCreation } from './vpn-allow-list.ts';
 
-const watched = new Set(causes.flatMap(({ watches }) => watches));
-
 function eventNames(fits: (action: Action) => boolean): string[] {
-  return Object.entries(actionsByEventName)
-    .filter(([, action]) => watched.has(action) && fits(action))
-    .map(([eventName]) => eventName);
+  return [...actionsByEventName].flatMap(([eventName, action]) => (fits(action) ? eventName : []));
 }
 
-const isVpn = (action: Action): boolean => kindsByAction[action] === 'vpn';
+const isVpn = (action: Action): boolean => topicsByAction[action].kind === 'vpn';
 const isTunnel = (action: Action): boolean => action === 'modify-tunnel';
 
 const connectionEvents = eventNames((action) => isVpn(action) && !isTunnel(action));

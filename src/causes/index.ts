@@ -1,10 +1,12 @@
+import { uniq } from 'es-toolkit';
 import type { Cause } from './cause.ts';
-import { ruleAddressShift } from './entries/address-shift.ts';
-import { ruleDeclaredTwice } from './entries/declared-twice.ts';
+import { forEachFamily } from './cause.ts';
+import { addressShift } from './entries/address-shift.ts';
+import { declaredTwice } from './entries/declared-twice.ts';
 import { inlineVsStandalone } from './entries/inline-vs-standalone.ts';
-import { ruleMissing } from './entries/missing.ts';
-import { otherWriterConflict } from './entries/other-writer.ts';
-import { ruleExistsOutsideState } from './entries/outside-state.ts';
+import { missing } from './entries/missing.ts';
+import { otherWriter } from './entries/other-writer.ts';
+import { outsideState } from './entries/outside-state.ts';
 import { defaultGroupWiped } from './group/default-group-wiped.ts';
 import { deferredDataSource } from './group/deferred-data-source.ts';
 import { groupHeldByInterface } from './group/group-held-by-interface.ts';
@@ -12,8 +14,6 @@ import { groupNameTaken } from './group/group-name-taken.ts';
 import { groupReplacedWhileInUse } from './group/group-replaced-while-in-use.ts';
 import { groupStillReferenced } from './group/group-still-referenced.ts';
 import { instanceReplacedByGroup } from './group/instance-replaced-by-group.ts';
-import { propagationMissing } from './propagation-missing.ts';
-import { propagationTwoOwners } from './propagation-two-owners.ts';
 import { createBeforeDestroyOverlap } from './rule/create-before-destroy-overlap.ts';
 import { duplicateInRequest } from './rule/duplicate-in-request.ts';
 import { forgottenStandIn } from './rule/forgotten-stand-in.ts';
@@ -40,17 +40,17 @@ import { vpnTunnelsSwapped } from './vpn/vpn-tunnels-swapped.ts';
 
 export const causes: Cause[] = [
   revokeWrongProtocol,
-  ruleExistsOutsideState,
-  ruleDeclaredTwice,
+  ...forEachFamily(outsideState),
+  ...forEachFamily(declaredTwice),
   createBeforeDestroyOverlap,
-  ruleAddressShift,
+  ...forEachFamily(addressShift),
   rulePartlyRemoved,
   ruleIdCollision,
   duplicateInRequest,
-  inlineVsStandalone,
-  otherWriterConflict,
+  ...forEachFamily(inlineVsStandalone),
+  ...forEachFamily(otherWriter),
   revokedNotRestored,
-  ruleMissing,
+  ...forEachFamily(missing),
   ruleQuotaExceeded,
   sourceGroupNotAnId,
   referencedGroupUnreachable,
@@ -73,8 +73,8 @@ export const causes: Cause[] = [
   vpnBothTunnelsDown,
   vpnKeyInState,
   customerGatewayInUse,
-  propagationTwoOwners,
-  propagationMissing,
   gatewayNotAttached,
   unexplainedFailure,
 ];
+
+export const causeNames: string[] = uniq(causes.map(({ name }) => name));

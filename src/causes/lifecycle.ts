@@ -1,24 +1,16 @@
-import { hclBlock, hclString } from '../fix/hcl.ts';
-import { hcl } from '../fix/state-edits.ts';
-import type { FixStep } from '../model/finding.ts';
+import type { Edit, Fix } from '../model/fix.ts';
+import { fix, set } from '../model/fix.ts';
 import type { Change, DeferredRead, Plan } from '../model/plan.ts';
-
-export function ignoreChanges(...attributes: string[]): FixStep['code'] {
-  return hcl(hclBlock('lifecycle', { ignore_changes: `[${attributes.join(', ')}]` }));
-}
-
-export const createBeforeDestroy = hclBlock('lifecycle', { create_before_destroy: 'true' });
+import { destroys } from '../model/plan.ts';
+export const createFirst = (address: string | undefined): Edit => set(address, 'lifecycle.create_before_destroy', true);
 
 /** Two groups cannot have one name, so creating first needs a generated one. */
-export function createFirstStep(name: string | undefined): FixStep {
-  return {
-    text: 'To replace the group, give it a prefix in place of `name`, and make the new one before the old one goes.',
-    code: hcl(`name_prefix = ${hclString(`${name ?? 'group'}-`)}`, createBeforeDestroy),
-  };
-}
-
-export function destroys({ action }: Change): boolean {
-  return action === 'delete' || action === 'replace';
+export function replaceGroupFirst({ address, name }: { address?: string; name?: string }): Fix {
+  return fix(
+    'To replace the group, give it a prefix in place of `name`, and make the new one before the old one goes.',
+    set(address, 'name_prefix', `${name ?? 'group'}-`),
+    createFirst(address),
+  );
 }
 
 /** Terraform destroys a dependent before what it depends on, but updates it only after, unless that creates first. */

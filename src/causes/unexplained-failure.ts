@@ -1,13 +1,13 @@
 import { minBy } from 'es-toolkit';
-import type { Evidence, Group, Subject } from '../evidence/evidence.ts';
-import { effectOf, lastCallOn, missedBy } from '../evidence/history.ts';
-import { retriesEndAt } from '../evidence/normal-errors.ts';
+import type { Group, Subject } from '../evidence/evidence.ts';
+import { lastCallOn } from '../evidence/history.ts';
 import { ownersOf } from '../evidence/ownership.ts';
-import { actionsByEventName, type Call, callsOf, rulesOf } from '../model/call.ts';
-import { describeCall } from '../model/describe-call.ts';
+import { describeCall, retriesEndAt } from '../families/index.ts';
+import { effectOf, missedBy, stopsTheApply } from '../families/rule/calls.ts';
+import { type Call, callsOf, isDenial, rulesOf } from '../model/call.ts';
 import type { Fact } from '../model/finding.ts';
+import { fix } from '../model/fix.ts';
 import { describeRules, type Rule } from '../model/rule.ts';
-import { providerBefore } from '../model/toolchain.ts';
 import type { Cause, Problem } from './cause.ts';
 
 const fieldsOf = ({ direction, protocol, fromPort, toPort, peer }: Rule): [string, string][] =>
@@ -43,7 +43,7 @@ function leftNothingBehind(group: Group, call: Call): boolean {
   if (call.action !== 'revoke' || missedBy(call).length === 0) return false;
   const isNear = (other: Rule): boolean =>
     call.rules.some((rule) => rule.direction === other.direction && rule.peer === other.peer);
-  const removedBefore = call.rules.some((rule) => lastCallOn(group, 'revoke', rule, call.time));
+  const removedBefore = call.rules.some((rule) => lastCallOn(group, 'remove', rule, call.time));
   const removedSince = callsOf(group.calls, 'revoke').some(
     (later) => later.time > call.time && effectOf(later).some(isNear),
   );
@@ -51,10 +51,8 @@ function leftNothingBehind(group: Group, call: Call): boolean {
   const isSuspect = (live: Rule): boolean =>
     call.rules.some((rule) => differences(rule, live) <= 1) &&
     ownersOf(group, [live]).length === 0 &&
-    (lastCallOn(group, 'authorize', live)?.time ?? 0) < call.time;
-  const stopsTheApply =
-    providerBefore(call.caller.toolchain, '4.24.0') || call.error?.code !== 'InvalidPermission.NotFound';
-  return group.live !== undefined && !stopsTheApply && !group.live.rules.some(isSuspect);
+    (lastCallOn(group, 'add', live)?.time ?? 0) < call.time;
+  return group.live !== undefined && !stopsTheApply(call) && !group.live.rules.some(isSuspect);
 }
 
 /** Other causes account for every duplicate, and are silent once it has been mended. */
@@ -62,7 +60,7 @@ const isAccountedFor = ({ error, incomplete }: Call): boolean =>
   !incomplete && /^Invalid(Permission|Group)\.Duplicate$/.test(error?.code ?? '');
 
 function unexplained(subject: Subject, call: Call, group?: Group): Problem {
-  const denied = /^(UnauthorizedOperation|AccessDenied)/.test(call.error?.code ?? '');
+  const denied = isDenial(call);
   return {
     on: subject,
     severity: 'medium',
@@ -73,18 +71,16 @@ function unexplained(subject: Subject, call: Call, group?: Group): Problem {
       : 'It is not an error that a healthy apply makes, and no known cause fits it.',
     calls: [call],
     facts: [
-      ...(call.error?.message
-        ? [{ when: 'error', text: call.error.message.replace(/ ?Encoded authorization failure message.*/s, '') }]
-        : []),
+      ...(call.error?.message ? [{ when: 'error', text: call.error.message }] : []),
       ...besideNearest(group, call),
     ],
-    rules: rulesOf(call),
-    fix: [
-      {
-        text: denied
+    entries: rulesOf(call),
+    fixes: [
+      fix(
+        denied
           ? 'Allow the action for that role, then apply again.'
           : 'Compare the request with what is live, and plan again: the refresh may settle it.',
-      },
+      ),
     ],
     settlesAt: retriesEndAt(call, subject.applyOf(call)),
     wantsHistoryOf:
@@ -97,16 +93,12 @@ function unexplained(subject: Subject, call: Call, group?: Group): Problem {
 
 export const unexplainedFailure: Cause = {
   name: 'unexplained-failure',
-  watches: [...new Set(Object.values(actionsByEventName))],
   givesWayTo: 'any',
-  inCalls: ({ groups, vpns, customerGateways, tables }: Evidence) => [
-    ...groups.flatMap((group) =>
-      group.failures
-        .filter((call) => !isAccountedFor(call) && !leftNothingBehind(group, call))
-        .map((call) => unexplained(group, call, group)),
-    ),
-    ...[...vpns, ...customerGateways, ...tables].flatMap((subject) =>
-      subject.failures.map((call) => unexplained(subject, call)),
-    ),
-  ],
+  inCalls: ({ subjects, group }) =>
+    subjects.flatMap((subject) => {
+      const own = subject.topic.kind === 'group' ? group(subject.id) : undefined;
+      return subject.failures
+        .filter((call) => !own || !(isAccountedFor(call) || leftNothingBehind(own, call)))
+        .map((call) => unexplained(subject, call, own));
+    }),
 };

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { causes } from '../causes/index.ts';
+import { causeNames } from '../causes/index.ts';
 import { InputError } from '../model/errors.ts';
 
 /** Two folders up is the package, from here and from the bundle alike. */
@@ -12,7 +12,7 @@ function firstSentence(page: string): string {
 }
 
 export async function explain(cause: string | undefined): Promise<string> {
-  const names = causes.map(({ name }) => name).sort();
+  const names = causeNames.toSorted();
   if (cause === undefined) {
     const width = Math.max(...names.map((name) => name.length));
     const lines = names.map(async (name) => `${name.padEnd(width)}  ${firstSentence(await pageOf(name))}\n`);

@@ -36,7 +36,7 @@ const historyIn = (scope: Scope, inputs: Inputs): History => inputs.in(scope).hi
 async function jobOfCalls(scope: Scope, calls: Call[], inputs: Inputs, options: RepairOptions): Promise<Job> {
   // The person has seen the apply end, whatever the clock makes of the events' times.
   const { findings, evidence } = await diagnose(calls, inputs.in(scope), Number.POSITIVE_INFINITY);
-  const subjects = [...evidence.groups, ...evidence.tables, ...evidence.vpns];
+  const subjects = evidence.subjects;
   return {
     ...(await openSession(
       scope,

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { causes } from '../causes/index.ts';
+import { causeNames } from '../causes/index.ts';
 import { InputError } from '../model/errors.ts';
 import { severities } from '../model/finding.ts';
 import { defaults } from './defaults.ts';
@@ -79,8 +79,6 @@ const notify = section({
   ),
   digestAfter: v.optional(wholeNumber(1, 1000), defaults.notify.digestAfter),
 });
-
-const causeNames = causes.map(({ name }) => name);
 
 const suppression = v.pipe(
   keys({

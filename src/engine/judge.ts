@@ -1,12 +1,15 @@
-import { partition } from 'es-toolkit';
+import { partition, uniq } from 'es-toolkit';
 import type { Cause, Problem } from '../causes/cause.ts';
-import { causes as knownCauses } from '../causes/index.ts';
+import { causes } from '../causes/index.ts';
 import type { Evidence } from '../evidence/evidence.ts';
-import { currentRules, effectOf } from '../evidence/history.ts';
+import { currentEntries } from '../evidence/history.ts';
+import { effectOf } from '../families/rule/calls.ts';
 import { callsOf } from '../model/call.ts';
+import { entriesWithout, sharedEntries } from '../model/entry.ts';
 import { type Finding, severities } from '../model/finding.ts';
+import { indexBy } from '../model/index-by.ts';
 import type { Plan } from '../model/plan.ts';
-import { describeRules, rulesWithout, sharedRules } from '../model/rule.ts';
+import { describeRules } from '../model/rule.ts';
 import { toFindings } from './to-finding.ts';
 
 export type Mode = 'calls' | 'plan' | 'audit';
@@ -23,51 +26,59 @@ export interface Verdict {
 
 function ask(cause: Cause, mode: Mode, evidence: Evidence): Problem[] {
   const { plan } = evidence;
-  if (mode === 'plan')
+  if (plan)
     return (
-      (plan &&
-        cause
-          .inPlan?.(evidence as Evidence & { plan: Plan })
-          ?.map((problem) => withPlannedOutage(problem, evidence))) ??
-      []
+      cause.inPlan?.(evidence as Evidence & { plan: Plan }).map((problem) => withPlannedOutage(problem, evidence)) ?? []
     );
   return (mode === 'calls' ? cause.inCalls : cause.inAudit)?.(evidence) ?? [];
 }
 
-const callIds = ({ calls = [] }: Problem): string[] => calls.map((call) => call.id);
-const ruleKeys = ({ rules = [] }: Problem): string[] => rules.map((rule) => rule.key);
+function marksOf({ on, calls = [], entries = [] }: Problem): string[] {
+  return [on.id, ...calls.map(({ id }) => id), ...entries.map(({ key }) => key)];
+}
 
-function isExplained(problem: Problem, explained: Set<string>): boolean {
-  const marks = [callIds(problem), ruleKeys(problem)].find((list) => list.length > 0) ?? [problem.on.id];
-  return marks.every((mark) => explained.has(mark));
+/** What is left of a problem, given the marks of the nearer ones. */
+function unexplained(problem: Problem, explained: Set<string>): Problem[] {
+  const { on, calls = [], entries = [], narrowedTo } = problem;
+  if (calls.length > 0) return calls.every(({ id }) => explained.has(id)) ? [] : [problem];
+  if (entries.length === 0) return explained.has(on.id) ? [] : [problem];
+  const rest = entries.filter(({ key }) => !explained.has(key));
+  if (rest.length === entries.length) return [problem];
+  return narrowedTo?.(rest) ?? (rest.length > 0 ? [problem] : []);
 }
 
 /** Asks every cause, keeps the root causes, and holds back what is unsettled at `now`. */
-export function judge(evidence: Evidence, mode: Mode, now: number, causes: Cause[] = knownCauses): Verdict {
-  const answers = causes.map((cause) => ({ cause, problems: ask(cause, mode, evidence) }));
-  const verdict: Verdict = { findings: [], pending: [], wantsHistoryOf: [], evidence };
-  for (const { cause, problems } of answers.filter(({ problems }) => problems.length > 0)) {
-    const { name, givesWayTo = [] } = cause;
+export function judge(evidence: Evidence, mode: Mode, now: number): Verdict {
+  const answers = causes
+    .map((cause) => ({ ...cause, problems: ask(cause, mode, evidence) }))
+    .filter(({ problems }) => problems.length > 0);
+  const roots = answers.flatMap(({ name, givesWayTo = [], problems }) => {
     const explained = new Set(
       answers
-        .filter((other) => other.cause !== cause && !other.cause.isConsequence)
-        .filter((other) => givesWayTo === 'any' || givesWayTo.includes(other.cause.name))
-        .flatMap((other) => other.problems)
-        .flatMap((problem) => [problem.on.id, ...callIds(problem), ...ruleKeys(problem)]),
+        .filter((other) => other.problems !== problems && !other.isConsequence)
+        .filter((other) => givesWayTo === 'any' || givesWayTo.includes(other.role ?? other.name))
+        .flatMap((other) => other.problems.flatMap(marksOf)),
     );
-    const roots = problems.filter((problem) => !problem.cleared && !isExplained(problem, explained));
-    const [unsettled, settled] = partition(roots, ({ settlesAt = Number.NEGATIVE_INFINITY }) => settlesAt > now);
-    verdict.findings.push(...toFindings(name, settled, evidence));
-    for (const problem of unsettled) {
-      const { settlesAt = now } = problem;
-      verdict.pending.push(...toFindings(name, [problem], evidence).map((finding) => ({ finding, settlesAt })));
-    }
-    verdict.wantsHistoryOf = [
-      ...new Set([...verdict.wantsHistoryOf, ...settled.flatMap((problem) => problem.wantsHistoryOf ?? [])]),
-    ];
-  }
-  verdict.findings.sort(worstFirst);
-  return verdict;
+    return problems
+      .flatMap((problem) => (problem.cleared ? [] : unexplained(problem, explained)))
+      .map((problem) => ({ name, problem }));
+  });
+  const [unsettled, settled] = partition(roots, ({ problem }) => (problem.settlesAt ?? now) > now);
+  const findings = [...indexBy(settled, ({ name }) => [name])].flatMap(([name, same]) =>
+    toFindings(
+      name,
+      same.map(({ problem }) => problem),
+      evidence,
+    ),
+  );
+  return {
+    findings: findings.sort(worstFirst),
+    pending: unsettled.flatMap(({ name, problem }) =>
+      toFindings(name, [problem], evidence).map((finding) => ({ finding, settlesAt: problem.settlesAt ?? now })),
+    ),
+    wantsHistoryOf: uniq(settled.flatMap(({ problem }) => problem.wantsHistoryOf ?? [])),
+    evidence,
+  };
 }
 
 export function worstFirst(a: Finding, b: Finding): number {
@@ -78,12 +89,12 @@ export function worstFirst(a: Finding, b: Finding): number {
 }
 
 /** Whatever makes a planned authorize fail, the rules that its resource revoked and still wants stay cut. */
-export function withPlannedOutage(problem: Problem, evidence: Evidence): Problem {
+function withPlannedOutage(problem: Problem, evidence: Evidence): Problem {
   const failed = callsOf(problem.calls ?? [], 'authorize').find((call) => call.planned && call.error);
   if (!failed) return problem;
   const group = evidence.group(failed.resource);
   const revokes = callsOf(group.calls, 'revoke').filter(({ address }) => address === failed.address);
-  const cut = rulesWithout(sharedRules(revokes.flatMap(effectOf), failed.rules), currentRules(group));
+  const cut = entriesWithout(sharedEntries(revokes.flatMap(effectOf), failed.rules), currentEntries(group));
   if (cut.length === 0) return problem;
   return {
     ...problem,

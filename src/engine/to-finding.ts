@@ -2,12 +2,15 @@ import { createHash } from 'node:crypto';
 import { uniq, uniqBy } from 'es-toolkit';
 import type { Problem } from '../causes/cause.ts';
 import type { Evidence, Subject } from '../evidence/evidence.ts';
-import { type Call, describeCaller, inOrder, isResourceId } from '../model/call.ts';
+import { toolchainOf } from '../evidence/ownership.ts';
+import { describeCall, inOrder } from '../families/index.ts';
+import { renderFixes } from '../fix/render.ts';
+import { type Call, describeCaller, isResourceId } from '../model/call.ts';
 import { declarationsOf, referenceTo } from '../model/declaration.ts';
-import { describeCall } from '../model/describe-call.ts';
+import { distinctEntries } from '../model/entry.ts';
 import { confidences, type Fact, type Finding, type Resource, severities } from '../model/finding.ts';
 import { indexBy } from '../model/index-by.ts';
-import type { Tags } from '../model/rule.ts';
+import type { Rule, Tags } from '../model/rule.ts';
 import { isoTime } from '../model/time.ts';
 
 const mostCallsShown = 12;
@@ -21,7 +24,12 @@ function findingId(cause: string, { on, identity }: Problem, { account, region }
 function resourceOf(on: Subject | Resource): Resource {
   if (!('calls' in on)) return on;
   const { name, tags } = (on.live ?? {}) as { name?: string; tags?: Tags };
-  return { id: on.id, kind: on.kind, name: name ?? tags?.Name ?? declarationsOf(on.declared, 'group')[0]?.name, tags };
+  return {
+    id: on.id,
+    kind: on.topic.kind,
+    name: name ?? tags?.Name ?? declarationsOf(on.declared, 'group')[0]?.name,
+    tags,
+  };
 }
 
 /** Retries of one call within an apply make one line. */
@@ -81,11 +89,10 @@ function merge(cause: string, lead: Problem, problems: Problem[], evidence: Evid
       .slice(0, 3)
       .join(' '),
     evidence: [...callFacts(inOrder([...background, ...calls])), ...all((problem) => problem.facts)],
-    fix: all((problem) => problem.fix),
+    fix: all(({ on, fixes }) => renderFixes(fixes, { toolchain: toolchainOf(evidence, on), region: evidence.region })),
     doubts: [...all((problem) => problem.doubts), ...gaps],
-    rules: uniqBy(
-      problems.flatMap((problem) => problem.rules ?? []),
-      (rule) => rule.key,
+    rules: distinctEntries(problems.flatMap(({ entries = [] }) => entries)).filter(
+      (entry): entry is Rule => 'peer' in entry,
     ),
     events: calls
       .filter((call) => !call.planned)

@@ -1,12 +1,18 @@
 import { assemble } from '../evidence/assemble.ts';
+import { groupNamed } from '../evidence/complete-calls.ts';
+import type { Evidence, Subject } from '../evidence/evidence.ts';
+import { isParent } from '../evidence/evidence.ts';
 import { forecast } from '../evidence/forecast/forecast.ts';
+import { lastingRemovals, missedRemovals } from '../evidence/history.ts';
 import type { Call, Scope } from '../model/call.ts';
+import { byTerraform, succeeded } from '../model/call.ts';
 import type { States } from '../model/declaration.ts';
 import { indexBy } from '../model/index-by.ts';
-import type { Account, Live } from '../model/live.ts';
+import type { Account, Live, Needs } from '../model/live.ts';
+import { needsNothing, unionOf } from '../model/live.ts';
 import type { Plan } from '../model/plan.ts';
+import { changesOf } from '../model/plan.ts';
 import { judge, type Verdict } from './judge.ts';
-import { adoptedGroups, needsNothing, needsOfCalls, needsOfPlan } from './needs.ts';
 
 /** Where evidence comes from, for one account and region. Each source is asked only when it is needed. */
 export interface Sources {
@@ -32,6 +38,19 @@ function judgedAt(calls: Call[], { account }: Sources, clock: number): number {
   return calls.reduce((latest, call) => Math.max(latest, call.time), 0);
 }
 
+/** An entry that Terraform removed may be wanted elsewhere, and only the account shows what a change did to a tunnel. */
+function isInDoubt(subject: Subject): boolean {
+  if (subject.failures.length > 0) return true;
+  if (subject.deleted || !isParent(subject)) return !subject.deleted && subject.calls.some(succeeded);
+  return missedRemovals(subject).length > 0 || lastingRemovals(subject).some(({ call }) => byTerraform(call));
+}
+
+/** What the calls leave in doubt. Healthy calls and normal errors need nothing from EC2. */
+export function needsOfCalls({ subjects }: Evidence, suspects: string[]): Needs {
+  const ids = new Set(suspects);
+  return unionOf(subjects.flatMap((one) => (ids.has(one.id) || isInDoubt(one) ? one.topic.reads(one) : [])));
+}
+
 /** What the calls of one account and region show. */
 export async function diagnose(calls: Call[], sources: Sources, clock: number): Promise<Verdict> {
   const now = judgedAt(calls, sources, clock);
@@ -51,9 +70,14 @@ export async function diagnose(calls: Call[], sources: Sources, clock: number): 
 }
 
 async function readFor(plan: Plan, account: Account): Promise<Live> {
-  const needs = needsOfPlan(plan, assemble({ plan }));
+  const needs = unionOf(assemble({ plan }).subjects.map((subject) => subject.topic.reads(subject)));
   const live = await account.read(needs);
-  const adopted = adoptedGroups(plan, live);
+  // A plan does not know the id of a default group that it adopts, so that is found by its VPC.
+  const adopted = changesOf(plan.changes, 'group').flatMap(({ before, after }) =>
+    !before && after?.type === 'aws_default_security_group'
+      ? (groupNamed(live.groups ?? [], 'default', after.vpc)?.id ?? [])
+      : [],
+  );
   if (adopted.length === 0) return live;
   const { interfaces } = await account.read({ interfacesOf: [...adopted, ...(needs.interfacesOf ?? [])] });
   return { ...live, interfaces };

@@ -1,30 +1,23 @@
-import { byTerraform, type Call, kindsByAction, rulesOf, succeeded } from '../model/call.ts';
+import { keysOf, readerOf, topicsByAction } from '../families/index.ts';
+import type { Action } from '../model/call.ts';
+import { byTerraform, type Call, succeeded } from '../model/call.ts';
 import { minute, second } from '../model/time.ts';
+import { vpnWaits } from '../model/tunnel.ts';
 
-/** The provider waits up to 30 minutes for a connection between two calls of one apply. */
-const longestPause = (call: Call): number => (kindsByAction[call.action] === 'vpn' ? 35 * minute : 5 * minute);
+const longestPause = ({ action }: Call): number =>
+  topicsByAction[action].kind === 'vpn' ? vpnWaits.betweenCalls : 5 * minute;
 
 /** Calls that one apply has ready together follow each other at least this closely. */
 export const breath = 2 * second;
 
 /** What a call does, and what an apply that makes it cannot have done some time before. */
 function marksOf(call: Call): { does: string[]; excludes: string[] } {
-  const each = (verb: string): string[] => rulesOf(call).map(({ key }) => `${verb} ${key}`);
-  switch (call.action) {
-    case 'authorize':
-      return { does: each('add'), excludes: [] };
-    case 'revoke':
-      return { does: [], excludes: each('add') };
-    case 'enable-propagation':
-    case 'disable-propagation':
-      return { does: [call.gateway], excludes: [call.gateway] };
-    case 'modify-tunnel':
-      return { does: [`modify ${call.outsideAddress}`], excludes: [`modify ${call.outsideAddress}`, 'create-vpn'] };
-    case 'set-description':
-      return { does: each('describe'), excludes: [...each('describe'), ...each('add')] };
-    default:
-      return { does: [call.action], excludes: [] };
-  }
+  const keys = keysOf(call);
+  const marks = (action: Action): string[] => keys.map((key) => `${action} ${key}`);
+  return {
+    does: keys.length > 0 ? marks(call.action) : [call.action],
+    excludes: readerOf(call.action).neverAfter?.flatMap((action) => [action, ...marks(action)]) ?? [],
+  };
 }
 
 /**

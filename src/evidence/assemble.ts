@@ -1,15 +1,13 @@
 import { memoize } from 'es-toolkit';
+import type { Topic } from '../families/family.ts';
+import { inOrder, topicsByAction } from '../families/index.ts';
+import { propagations } from '../families/propagation/index.ts';
+import { rules } from '../families/rule/index.ts';
 import { defaultRuleQuota } from '../families/rule/limits.ts';
-import {
-  type Call,
-  inOrder,
-  isResourceId,
-  kindsByAction,
-  type ResourceKind,
-  type Scope,
-  succeeded,
-} from '../model/call.ts';
-import { type Declaration, noStates, resourcesDeclaredBy, type States } from '../model/declaration.ts';
+import { customerGateways, tunnels } from '../families/tunnel/index.ts';
+import type { Action } from '../model/call.ts';
+import { type Call, callsOf, isResourceId, type Scope, succeeded } from '../model/call.ts';
+import { noStates, resourcesDeclaredBy, type States } from '../model/declaration.ts';
 import { indexBy } from '../model/index-by.ts';
 import type { Live, LiveGroup } from '../model/live.ts';
 import type { Change, Plan } from '../model/plan.ts';
@@ -33,17 +31,6 @@ export interface Material extends Scope {
   ruleQuota?: number;
 }
 
-const subjectKinds: Record<Declaration['kind'], ResourceKind> = {
-  rules: 'group',
-  group: 'group',
-  exclusive: 'group',
-  workload: 'group',
-  vpn: 'vpn',
-  'customer-gateway': 'customer-gateway',
-  table: 'table',
-  propagation: 'table',
-};
-
 /** The ids of the resources that a change touches: two when it replaces one. */
 export function resourcesOf({ before, after }: Change): string[] {
   return [...new Set([before, after].flatMap((side) => (side ? resourcesDeclaredBy(side) : [])))];
@@ -57,23 +44,28 @@ export function assemble(material: Material): Evidence {
   const callsByResource = indexBy(allCalls, (call) => [call.resource]);
   const changesByResource = indexBy(plan?.changes ?? [], resourcesOf);
 
-  function subjects<L extends { id: string }>(kind: ResourceKind, read: L[] | undefined, forecast: L[] = []) {
+  function subjects<T extends Topic<L>, L extends { id: string }>(topic: T & Topic<L>, forecast: L[] = []) {
+    const read = topic.liveIn(live);
+    const deletes = (Object.keys(topic.actions) as Action[]).filter((action) => action.startsWith('delete-'));
+    const kinds = Object.values(topic.types).map(({ kind }) => kind);
     const liveById = new Map([...(read ?? []), ...forecast].map((item) => [item.id, item]));
     // Groups that are known only from their rules have no names, and leave out those without rules.
     const isWhole = read !== undefined && !read.some((item) => 'rules' in item && !(item as Partial<LiveGroup>).name);
-    const subject = memoize((id: string): Subject<L> => {
+    const subject = memoize((id: string): Subject<L> & { family: T } => {
       const found = liveById.get(id);
       const declared = states.byResource.get(id) ?? [];
       const calls = withRulesById(callsByResource.get(id) ?? [], declared, (found as Partial<LiveGroup>)?.rules);
       const applies = splitIntoApplies(calls);
+      const missing = isWhole && !found && isResourceId(id);
       const partial = {
         id,
-        kind,
+        topic,
+        family: topic,
         calls,
         applyOf: (call: Call) => applies.get(call) ?? [call],
         live: found,
-        deleted: calls.some((call) => call.action.startsWith('delete-') && succeeded(call)),
-        missing: isWhole && !found && isResourceId(id),
+        deleted: deletes.length > 0 ? callsOf(calls, ...deletes).some(succeeded) : missing,
+        missing,
         declared,
         changes: changesByResource.get(id) ?? [],
       };
@@ -81,25 +73,25 @@ export function assemble(material: Material): Evidence {
     });
     const inQuestion = new Set([
       ...allCalls
-        .filter((call) => kindsByAction[call.action] === kind && ownIds.has(call.id))
+        .filter((call) => topicsByAction[call.action] === topic && ownIds.has(call.id))
         .map((call) => call.resource),
-      ...(plan?.changes ?? [])
-        .filter((change) => change.kind !== 'workload' && subjectKinds[change.kind] === kind)
-        .flatMap(resourcesOf),
+      ...(plan?.changes ?? []).filter(({ kind }) => kinds.includes(kind)).flatMap(resourcesOf),
       ...(everything ? liveById.keys() : []),
     ]);
     return { subject, inQuestion: [...inQuestion].map((id) => subject(id)) };
   }
 
-  const groups = subjects('group', live.groups, groupsAfter);
-  const tables = subjects('table', live.tables);
-  const vpns = subjects('vpn', live.vpns);
+  const groups = subjects(rules, groupsAfter);
+  const tables = subjects(propagations);
+  const vpns = subjects(tunnels);
+  const gateways = subjects(customerGateways);
   return {
     account: material.account ?? calls[0]?.account ?? live.account,
     region: material.region ?? calls[0]?.region ?? live.region,
+    subjects: [groups, vpns, gateways, tables].flatMap<Subject>(({ inQuestion }) => inQuestion),
     groups: groups.inQuestion,
     vpns: vpns.inQuestion,
-    customerGateways: subjects('customer-gateway', undefined).inQuestion,
+    customerGateways: gateways.inQuestion,
     tables: tables.inQuestion,
     group: groups.subject,
     table: tables.subject,

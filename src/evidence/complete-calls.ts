@@ -1,4 +1,5 @@
-import { type Call, callsOf, isResourceId, kindsByAction, rulesOf, succeeded } from '../model/call.ts';
+import { goesByName } from '../families/rule/calls.ts';
+import { type Call, callsOf, rulesOf, succeeded } from '../model/call.ts';
 import { type Declaration, declarationsOf } from '../model/declaration.ts';
 import type { LiveGroup } from '../model/live.ts';
 import { type Rule, toRule } from '../model/rule.ts';
@@ -11,10 +12,6 @@ export function groupNamed<G extends NamedGroup>(groups: G[], name: string, vpc?
     (group) => group.name?.toLowerCase() === name.toLowerCase() && (!vpc || group.vpc === vpc),
   );
   return vpc || named.length === 1 ? named[0] : undefined;
-}
-
-export function goesByName(call: Call): boolean {
-  return kindsByAction[call.action] === 'group' && !isResourceId(call.resource) && !call.planned;
 }
 
 /** Files each call that gives a group by name, such as a failed create, under the group that has the name. */
@@ -43,7 +40,7 @@ export function withRulesById(calls: Call[], declared: Declaration[], liveRules:
   if (!calls.some(lacksRules)) return calls;
   const seen = [
     ...calls.flatMap(rulesOf),
-    ...declarationsOf(declared, 'rules').flatMap((owner) => owner.rules),
+    ...declarationsOf(declared, 'rules').flatMap((owner) => owner.entries),
     ...liveRules,
   ];
   const rulesById = new Map(seen.map((rule) => [rule.id, rule]));

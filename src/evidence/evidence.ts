@@ -1,13 +1,16 @@
 import { memoize } from 'es-toolkit';
-import type { Call, ResourceKind, Scope } from '../model/call.ts';
+import type { Family, Topic } from '../families/family.ts';
+import type { Call, PropagationCall, RuleCall, Scope } from '../model/call.ts';
 import type { Declaration, States } from '../model/declaration.ts';
+import type { Entry, Propagation } from '../model/entry.ts';
 import type { Live, LiveGroup, LiveTable, LiveVpn } from '../model/live.ts';
 import type { Change, Plan } from '../model/plan.ts';
+import type { Rule } from '../model/rule.ts';
 
 /** One resource, with what each of the four sources says of it. */
-export interface Subject<L = unknown> {
+export interface Subject<L = { id: string }> {
   id: string;
-  kind: ResourceKind;
+  topic: Topic;
   /** In order, each once. For a plan, the calls that are forecast for a group. */
   calls: Call[];
   /** The calls on this resource from the same run as `call`, itself included. */
@@ -16,7 +19,7 @@ export interface Subject<L = unknown> {
   failures: Call[];
   /** Absent when it is missing or was not read. For a plan, a group as the apply would leave it. */
   live?: L;
-  /** Its delete is among the calls, and succeeded. */
+  /** Its delete is among the calls, and succeeded. Where deletes are not heard, it is missing. */
   deleted: boolean;
   /** It was looked for and not found: deleted, too new to show, or left out of the snapshot. */
   missing: boolean;
@@ -26,18 +29,27 @@ export interface Subject<L = unknown> {
   changes: Change[];
 }
 
-export type Group = Subject<LiveGroup>;
+/** A resource with entries under it. */
+export interface Parent<E extends Entry = Entry, C extends Call = Call> extends Subject {
+  family: Family<E, C>;
+}
+
+export const isParent = (subject: Subject): subject is Parent => 'writes' in subject.topic;
+
+export type Group = Parent<Rule, RuleCall> & Subject<LiveGroup>;
 export type Vpn = Subject<LiveVpn>;
-export type Table = Subject<LiveTable>;
+export type Table = Parent<Propagation, PropagationCall> & Subject<LiveTable>;
 
 /** All that the causes may know, for one account and region. */
 export interface Evidence extends Scope {
   /** The resources in question: those that the calls or the plan touch, or in an audit all that are live. */
+  subjects: Subject[];
+  /** The same, by kind. */
   groups: Group[];
   vpns: Vpn[];
   customerGateways: Subject[];
   tables: Table[];
-  /** Any group, in question or not, such as a peer or one that holds a name. */
+  /** Any resource, in question or not, such as a peer or one that holds a name. */
   group(id: string): Group;
   table(id: string): Table;
   vpn(id: string): Vpn;
@@ -52,6 +64,6 @@ export interface Evidence extends Scope {
 }
 
 /** Evidence never changes, so what follows from a part of it is worked out once, and goes when that part does. */
-export function remembered<Part extends object, Result>(workOut: (part: Part) => Result): (part: Part) => Result {
-  return memoize(workOut, { cache: new WeakMap() as Map<Part, Result> });
+export function remembered<WorkOut extends (part: never) => unknown>(workOut: WorkOut): WorkOut {
+  return memoize(workOut, { cache: new WeakMap() as Map<object, ReturnType<WorkOut>> });
 }

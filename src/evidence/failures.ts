@@ -1,23 +1,13 @@
-import { byTerraform, type Call, rulesOf, succeeded } from '../model/call.ts';
-import { sharedRules } from '../model/rule.ts';
+import { isNormalError, keysOf } from '../families/index.ts';
+import { isDuplicate } from '../families/rule/calls.ts';
+import { byTerraform, type Call, succeeded } from '../model/call.ts';
+import { sharedEntries } from '../model/entry.ts';
 import { breath } from './applies.ts';
 import type { Subject } from './evidence.ts';
-import { isDuplicate, isNormalError } from './normal-errors.ts';
 
 /** Equal for two calls that ask for the same thing. */
 function requestOf(call: Call): string {
-  const target = 'gateway' in call ? call.gateway : 'outsideAddress' in call ? call.outsideAddress : '';
-  const ruleIds = call.action === 'modify-rules' ? call.edits.map((edit) => edit.id) : [];
-  return [
-    call.action,
-    target,
-    ...ruleIds,
-    ...new Set(
-      rulesOf(call)
-        .map((rule) => rule.key)
-        .sort(),
-    ),
-  ].join();
+  return [call.action, ...new Set(keysOf(call).sort())].join();
 }
 
 /** An edited request has passed since, however soon. A duplicate may belong to another resource of the same apply. */
@@ -29,7 +19,7 @@ function passedEdited(failed: Call, calls: Call[]): boolean {
       call.action === 'authorize' &&
       succeeded(call) &&
       call.caller.principal === failed.caller.principal &&
-      sharedRules(call.rules, failed.rules).length > 0,
+      sharedEntries(call.rules, failed.rules).length > 0,
   );
 }
 

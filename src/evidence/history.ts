@@ -1,33 +1,39 @@
-import { byTerraform, type Call, callsOf, type RuleCall, succeeded } from '../model/call.ts';
-import { includesRule, type Rule, rulesWithout } from '../model/rule.ts';
-import type { Group } from './evidence.ts';
+import { memoize } from 'es-toolkit';
+import { isNormalError, keysOf } from '../families/index.ts';
+import type { Call, RuleCall } from '../model/call.ts';
+import { byTerraform, succeeded } from '../model/call.ts';
+import type { Entry } from '../model/entry.ts';
+import { indexBy } from '../model/index-by.ts';
+import type { Rule } from '../model/rule.ts';
+import type { Group, Parent } from './evidence.ts';
 import { remembered } from './evidence.ts';
-import { isDefaultEgress, isNormalError } from './normal-errors.ts';
-
-/** Terraform's stand-in for a value that is unknown until the apply. */
-export const unknownValue = '74d93920-';
-
-/** The rules that a call really added or removed. */
-export function effectOf(call: RuleCall): Rule[] {
-  return succeeded(call) ? rulesWithout(call.rules, call.unmatched) : [];
+import { liveEntries, ownershipOf } from './ownership.ts';
+export function callsTo<E extends Entry, C extends Call>(
+  parent: Parent<E, C>,
+  verb: 'add' | 'remove',
+  calls: Call[] = parent.calls,
+): C[] {
+  return calls.filter((call): call is C => call.action === parent.family.writes[verb]);
 }
 
-/** The rules that a revoke asked for and did not find. */
-export function missedBy(call: RuleCall): Rule[] {
-  if (!call.error) return call.rules.every(isDefaultEgress) ? [] : call.unmatched;
-  const unknownProtocol = call.rules.some((rule) => rule.protocol.startsWith(unknownValue));
-  return call.error.code === 'InvalidPermission.NotFound' || unknownProtocol ? call.rules : [];
+const changesByKey = remembered(<E extends Entry, C extends Call>({ calls, family }: Parent<E, C>) => {
+  const changes = calls.filter((call): call is C => [family.writes.add, family.writes.remove].includes(call.action));
+  return indexBy(changes, (call) => family.effectOf(call).map(({ key }) => key));
+});
+
+/** The recorded calls that added or removed an entry, oldest first. */
+export function changesTo<E extends Entry, C extends Call>(parent: Parent<E, C>, { key }: Entry): C[] {
+  return changesByKey(parent).get(key) ?? [];
 }
 
-export function missedRevokes({ calls }: Group): RuleCall[] {
-  return callsOf(calls, 'revoke').filter(
-    (call) => byTerraform(call) && !isNormalError(call) && missedBy(call).length > 0,
-  );
-}
-
-/** The recorded calls that added or removed a rule, oldest first. */
-export function changesTo({ calls }: Group, rule: Rule): RuleCall[] {
-  return callsOf(calls, 'authorize', 'revoke').filter((call) => includesRule(effectOf(call), rule));
+/** The last call up to `time` that added the entry, or removed it. */
+export function lastCallOn<E extends Entry, C extends Call>(
+  parent: Parent<E, C>,
+  verb: 'add' | 'remove',
+  entry: Entry,
+  time = Number.POSITIVE_INFINITY,
+): C | undefined {
+  return changesTo(parent, entry).findLast((call) => call.action === parent.family.writes[verb] && call.time <= time);
 }
 
 /** A repair that puts a rule back does not become its maker. */
@@ -35,56 +41,60 @@ export function makerOf(group: Group, rule: Rule): RuleCall | undefined {
   return changesTo(group, rule).findLast(({ action, caller }) => action === 'authorize' && caller.kind !== 'guard');
 }
 
-/** The last call up to `time` that added the rule, or removed it. */
-export function lastCallOn(
-  group: Group,
-  action: 'authorize' | 'revoke',
-  rule: Rule,
-  time = Number.POSITIVE_INFINITY,
-): RuleCall | undefined {
-  return callsOf(group.calls, action).findLast((call) => call.time <= time && includesRule(effectOf(call), rule));
+/** The entries that a call asks to have. One that gives only ids gets the rest from wherever those were seen. */
+export function requestedBy<E extends Entry>(parent: Parent<E>, call: Call): E[] {
+  const { family, calls } = parent;
+  const seen = (): E[] => [
+    ...(liveEntries(parent) ?? []),
+    ...ownershipOf(parent).standalone.flatMap(({ entries }) => entries),
+    ...calls.flatMap((other) => (other.action === family.writes.modify ? [] : family.requestOf(other, () => []))),
+  ];
+  return call.action === family.writes.remove ? [] : family.requestOf(call, seen);
 }
 
-export interface Removal {
-  call: RuleCall;
-  /** Empty for a revoke by id whose rule was never seen. */
-  rules: Rule[];
+export function missedRemovals<E extends Entry, C extends Call>(parent: Parent<E, C>): C[] {
+  return callsTo(parent, 'remove').filter(
+    (call) => byTerraform(call) && !isNormalError(call) && parent.family.missedBy?.(call).length,
+  );
 }
 
-const lastAddedAt = remembered(
-  (apply: Call[]): Map<string, number> =>
-    new Map(callsOf(apply, 'authorize').flatMap((call) => effectOf(call).map(({ key }) => [key, call.time]))),
-);
-
-function findRemovals(group: Group): Removal[] {
-  const revokes = callsOf(group.calls, 'revoke').filter(succeeded);
-  return revokes.flatMap((call) => {
-    const isReadded = ({ key }: Rule): boolean => (lastAddedAt(group.applyOf(call)).get(key) ?? -1) >= call.time;
-    const cameWithGroup = (rule: Rule): boolean =>
-      isDefaultEgress(rule) && !lastCallOn(group, 'authorize', rule, call.time);
-    const rules = effectOf(call).filter((rule) => !isReadded(rule) && !cameWithGroup(rule));
-    return rules.length > 0 || call.rules.length === 0 ? [{ call, rules }] : [];
-  });
+export interface Removal<E extends Entry, C extends Call> {
+  call: C;
+  /** Empty for a removal by id whose entry was never seen. */
+  entries: E[];
 }
 
-/** Revokes that the same run did not undo. An edit is a revoke and an authorize, and removes nothing. */
-export const lastingRemovals: (group: Group) => Removal[] = remembered(findRemovals);
-
-const rulesLeftBy = remembered((calls: Call[]): Rule[] => {
-  const rules = new Map<string, Rule>();
-  for (const call of callsOf(calls, 'authorize', 'revoke')) {
-    for (const rule of effectOf(call)) {
-      if (call.action === 'authorize') rules.set(rule.key, rule);
-      else rules.delete(rule.key);
-    }
-  }
-  return [...rules.values()];
+/** Removals that the same run did not undo. An edit is a removal and an add, and removes nothing. */
+export const lastingRemovals = remembered(<E extends Entry, C extends Call>(parent: Parent<E, C>): Removal<E, C>[] => {
+  const { family, applyOf } = parent;
+  const lastAddedAt = memoize(
+    (apply: Call[]): Map<string, number> =>
+      new Map(
+        callsTo(parent, 'add', apply).flatMap((call) => family.effectOf(call).map(({ key }) => [key, call.time])),
+      ),
+  );
+  return callsTo(parent, 'remove')
+    .filter(succeeded)
+    .flatMap((call) => {
+      const isReadded = ({ key }: E): boolean => (lastAddedAt(applyOf(call)).get(key) ?? -1) >= call.time;
+      const cameWithParent = (entry: E): boolean =>
+        !!family.isStock?.(entry) && !lastCallOn(parent, 'add', entry, call.time);
+      const entries = family.effectOf(call).filter((entry) => !isReadded(entry) && !cameWithParent(entry));
+      return entries.length > 0 || keysOf(call).length === 0 ? [{ call, entries }] : [];
+    });
 });
 
-/** The group's rules now: as read, or else as its calls leave them. */
-export function currentRules({ live, calls }: Group): Rule[] {
-  return live?.rules ?? rulesLeftBy(calls);
-}
+/** The parent's entries now: as read, or else as its calls leave them. */
+export const currentEntries = remembered(<E extends Entry>(parent: Parent<E>): E[] => {
+  const { family } = parent;
+  const leftByCalls = (): E[] =>
+    [...changesByKey(parent)].flatMap(([key, calls]) =>
+      callsTo(parent, 'add', calls.slice(-1)).flatMap(
+        (add) => family.effectOf(add).find((entry) => entry.key === key) ?? [],
+      ),
+    );
+  return liveEntries(parent) ?? leftByCalls();
+});
 
 /** Within one second the order is unknown, so either call may follow the other. */
 export function follows(call: Call, other: Call): boolean {

@@ -1,61 +1,92 @@
 import { byTerraform } from '../model/call.ts';
-import { type DeclaredGroup, type DeclaredRules, declarationsOf, type Owner } from '../model/declaration.ts';
-import type { Fact } from '../model/finding.ts';
+import type { Claim, DeclaredGroup, Holder, Owner } from '../model/declaration.ts';
+import { allDeclarations, declarationsOf } from '../model/declaration.ts';
+import type { Entry } from '../model/entry.ts';
+import { sharedEntries } from '../model/entry.ts';
+import type { Resource } from '../model/finding.ts';
 import { indexBy } from '../model/index-by.ts';
-import { describeRules, isStandIn, type Rule, sharedRules } from '../model/rule.ts';
+import type { Change } from '../model/plan.ts';
+import { changesOf } from '../model/plan.ts';
 import type { Toolchain } from '../model/toolchain.ts';
-import { type Evidence, type Group, remembered, type Subject } from './evidence.ts';
+import type { Evidence, Group, Parent, Subject } from './evidence.ts';
+import { remembered } from './evidence.ts';
 
-interface Ownership {
-  /** The rule resources on the group, in every state. */
-  standalone: DeclaredRules[];
-  ownersByKey: Map<string, DeclaredRules[]>;
-  liveByKey: Map<string, Rule>;
-  /** Live rules that no standalone resource declares, in a direction where some do. */
-  undeclared: Rule[];
-  /** Standalone resources with rules that are not live. */
-  unmet: { owner: DeclaredRules; rules: Rule[] }[];
+interface Ownership<E extends Entry> {
+  /** The resources that claim entries by themselves, in every state. */
+  standalone: Claim<E>[];
+  ownersByKey: Map<string, Claim<E>[]>;
+  liveByKey: Map<string, E>;
+  /** Live entries that no standalone resource declares, of an inline argument where some do. */
+  undeclared: E[];
+  /** Standalone resources with entries that are not live. */
+  unmet: { owner: Claim<E>; entries: E[] }[];
 }
 
-function compare({ declared, live }: Group): Ownership {
-  const standalone = declarationsOf(declared, 'rules');
-  const ownersByKey = indexBy(standalone, (owner) => owner.rules.map((rule) => rule.key));
-  const liveRules = standalone.length > 0 ? (live?.rules ?? []) : [];
-  const liveByKey = new Map(liveRules.map((rule) => [rule.key, rule]));
-  const managed = new Set(standalone.map((owner) => owner.rules[0]?.direction));
-  const isUnmet = (rule: Rule): boolean => !liveByKey.has(rule.key) && rule.peerKind !== 'none';
+export function liveEntries<E extends Entry>({ live, family }: Parent<E>): E[] | undefined {
+  return live && family.entriesIn(live);
+}
+
+/** The standalone entries of a parent against its live ones. */
+export const ownershipOf = remembered(<E extends Entry>(parent: Parent<E>): Ownership<E> => {
+  const { declared, live, family } = parent;
+  const standalone = declarationsOf(declared, family.declaredBy.claim) as Owner[] as Claim<E>[];
+  const ownersByKey = indexBy(standalone, ({ entries }) => entries.map(({ key }) => key));
+  const found = (standalone.length > 0 && liveEntries(parent)) || [];
+  const liveByKey = new Map(found.map((entry) => [entry.key, entry]));
+  const managed = new Set(standalone.map(({ entries: [first] }) => first && family.argumentOf(first)));
+  const isUnmet = (entry: E): boolean => !liveByKey.has(entry.key) && !family.isExempt?.(entry);
   const unmet = standalone
-    .filter((owner) => live && !owner.deposed && owner.rules.some(isUnmet))
-    .map((owner) => ({ owner, rules: owner.rules.filter(isUnmet) }));
-  // A per-rule resource goes by id, so it still owns a rule that was edited in place.
-  const isEdited = ({ id }: Rule): boolean => id !== undefined && unmet.some(({ owner }) => owner.id === id);
-  const undeclared = liveRules.filter(
-    (rule) => !ownersByKey.has(rule.key) && managed.has(rule.direction) && !isStandIn(rule) && !isEdited(rule),
+    .filter((owner) => live && !owner.deposed && owner.entries.some(isUnmet))
+    .map((owner) => ({ owner, entries: owner.entries.filter(isUnmet) }));
+  // A resource that goes by id still owns an entry that was edited in place.
+  const isEdited = ({ id }: E): boolean => id !== undefined && unmet.some(({ owner }) => owner.id === id);
+  const undeclared = found.filter(
+    (entry) =>
+      !ownersByKey.has(entry.key) &&
+      managed.has(family.argumentOf(entry)) &&
+      !family.isExempt?.(entry) &&
+      !isEdited(entry),
   );
   return { standalone, ownersByKey, liveByKey, undeclared, unmet };
+});
+
+/** The standalone resources that declare any of these entries. */
+export function ownersOf<E extends Entry>(parent: Parent<E>, entries: Entry[]): Claim<E>[] {
+  const { ownersByKey } = ownershipOf(parent);
+  return [...new Set(entries.flatMap(({ key }) => ownersByKey.get(key) ?? []))];
 }
 
-/** The standalone rules of a group against its live ones. Most causes ask, so it is worked out once. */
-export const ownershipOf: (group: Group) => Ownership = remembered(compare);
-
-/** The standalone resources that declare any of these rules. */
-export function ownersOf(group: Group, rules: Rule[]): DeclaredRules[] {
-  const { ownersByKey } = ownershipOf(group);
-  return [...new Set(rules.flatMap((rule) => ownersByKey.get(rule.key) ?? []))];
+/** The parent's own resources. */
+export function holdersOf<E extends Entry>({ declared, family }: Parent<E>): Holder<E>[] {
+  return declarationsOf(declared, family.declaredBy.holder) as Owner[] as Holder<E>[];
 }
 
 export function groupResources(group: Group): DeclaredGroup[] {
   return declarationsOf(group.declared, 'group');
 }
 
-/** The group's own resource lists what its last refresh saw or, after a failed update, the inline rules that it wanted. */
-export function isListedByGroup(group: Group, rules: Rule[]): boolean {
-  return groupResources(group).some((resource) => sharedRules(resource.rules, rules).length > 0);
+/** Every group that a state holds, under its id as a live one is. */
+export const declaredGroups = remembered(({ states }: Evidence) =>
+  declarationsOf(allDeclarations(states), 'group').map((group) => ({ ...group, id: group.resource })),
+);
+
+/** A plan's changes to the standalone resources of a parent, or to its own. */
+export function plannedOn<E extends Entry>(parent: Parent<E>, role: 'claim'): Change<Claim<E>>[];
+export function plannedOn<E extends Entry>(parent: Parent<E>, role: 'holder'): Change<Holder<E>>[];
+export function plannedOn({ changes, family }: Parent, role: 'claim' | 'holder'): Change<Owner>[] {
+  return changesOf(changes, family.declaredBy[role]);
 }
 
-/** Whether a state that was read knows this group, so that a rule's absence from the states means something. */
-export function isInState({ plan }: Evidence, group: Group): boolean {
-  return plan !== undefined || group.declared.some(({ kind }) => kind !== 'workload');
+/** A holder lists what its last refresh saw or, after an update, the inline entries that it wanted. */
+export function isListedByHolder(parent: Parent, entries: Entry[], since = 0): boolean {
+  return holdersOf(parent).some(
+    (holder) => !predates(holder, since) && sharedEntries(holder.entries, entries).length > 0,
+  );
+}
+
+/** Whether a state that was read knows this parent, so that an entry's absence from the states means something. */
+export function isInState({ plan }: Evidence, { declared }: Subject): boolean {
+  return plan !== undefined || declared.some(({ kind }) => kind !== 'workload');
 }
 
 /** State is saved after the calls, so one that is older than a call cannot show its outcome. */
@@ -63,17 +94,10 @@ export function predates({ state }: Owner, time: number): boolean {
   return state.writtenAt !== undefined && state.writtenAt < time;
 }
 
-export function declares(owner: DeclaredRules, rules: Rule[] = owner.rules): Fact {
-  return { when: 'state', text: `${owner.address} (${owner.state.name}) declares ${describeRules(rules, 6)}` };
-}
-
-export const noStateDoubt = 'No state that was read has this group. Give its state to name the resource and be sure.';
-export const noAccountDoubt = 'The group was not read. Give a snapshot, or access to the account, to be sure.';
-
 /** The Terraform that will run a fix: a user agent knows the provider, and a state or plan knows the flavour. */
-export function toolchainOf({ plan }: Evidence, subject: Subject, owner?: Owner): Toolchain {
-  const stated = (owner ?? subject.declared[0])?.state.toolchain;
-  if (plan) return owner ? owner.state.toolchain : plan.state.toolchain;
+export function toolchainOf({ plan }: Evidence, subject: Subject | Resource): Toolchain {
+  if (plan || !('calls' in subject)) return plan?.state.toolchain ?? {};
+  const stated = subject.declared[0]?.state.toolchain;
   const called = (subject.failures.at(-1) ?? subject.calls.findLast(byTerraform))?.caller.toolchain;
   // From 1.12 OpenTofu's user agent gives a fixed version.
   const version = stated?.flavour === 'opentofu' ? stated.version : (called?.version ?? stated?.version);

@@ -1,13 +1,14 @@
 import { partition } from 'es-toolkit';
 import { byTerraform, type Call, callsOf, type RuleCall, rulesOf } from '../model/call.ts';
+import { entriesWithout, includesEntry, sameEntries, sharedEntries } from '../model/entry.ts';
 import { indexBy } from '../model/index-by.ts';
-import { includesRule, isStandIn, type Rule, rulesWithout, sameRules, sharedRules } from '../model/rule.ts';
+import { isStandIn, type Rule } from '../model/rule.ts';
 import { anyProtocol, digest, type Label, labelOf, seriesOf } from '../model/stand-in.ts';
 import { day } from '../model/time.ts';
 import { overlaps } from '../model/traffic.ts';
 import { areLive, isSuperseded, passedRequestsAfter, refusedRequests } from './edits.ts';
 import type { Group } from './evidence.ts';
-import { changesTo, currentRules, makerOf } from './history.ts';
+import { changesTo, currentEntries, makerOf } from './history.ts';
 import { groupResources, ownershipOf, ownersOf } from './ownership.ts';
 
 /** The live stand-ins that one repair made for one rule. */
@@ -64,8 +65,9 @@ function answeredBy({ id, calls }: Group, { kind, repair }: Cover): Call | undef
 
 /** What the resource that had the original declares now, once all of that is live. */
 function successorOf(group: Group, { owner }: Cover): Rule[] | undefined {
-  return ownershipOf(group).standalone.find(({ address, rules }) => digest(address) === owner && areLive(group, rules))
-    ?.rules;
+  return ownershipOf(group).standalone.find(
+    ({ address, entries: rules }) => digest(address) === owner && areLive(group, rules),
+  )?.entries;
 }
 
 /** A state or the calls show the apply that they waited for. */
@@ -82,10 +84,10 @@ function hasPassed(group: Group, cover: Cover, answered: Call | undefined): bool
   if (made.some(isDroppedAgain)) return true;
   // Another resource may have taken the awaited rule, and the owner may now be failing on it.
   if (cover.owner && group.declared.length > 0) return false;
-  const declared = ownershipOf(group).standalone.flatMap(({ rules }) => (areLive(group, rules) ? rules : []));
+  const declared = ownershipOf(group).standalone.flatMap(({ entries: rules }) => (areLive(group, rules) ? rules : []));
   const asked = refusedRequests(group).findLast(({ rules }) => rules.some(isAwaited));
   return (
-    sharedRules([...made, ...declared.filter(isAwaited)], currentRules(group)).length > 0 ||
+    sharedEntries([...made, ...declared.filter(isAwaited)], currentEntries(group)).length > 0 ||
     (answered !== undefined && asked !== undefined && isSuperseded(group, asked))
   );
 }
@@ -94,13 +96,13 @@ function hasPassed(group: Group, cover: Cover, answered: Call | undefined): bool
 function pendingRequests(group: Group, cover: Cover, answered: Call | undefined): RuleCall[] {
   const isReplaced = (call: RuleCall): boolean =>
     call.action === 'revoke'
-      ? answered !== undefined && sameRules(call.rules, rulesOf(answered))
+      ? answered !== undefined && sameEntries(call.rules, rulesOf(answered))
       : call === answered && successorOf(group, cover) !== undefined;
   // A revoke that misses names the protocol that its edit is after.
   return [...refusedRequests(group), ...callsOf(group.failures, 'revoke')].filter(
     (call) =>
       call.time >= (answered?.time ?? 0) &&
-      rulesWithout(call.rules, currentRules(group)).some((rule) => overlaps(rule, cover.original)) &&
+      entriesWithout(call.rules, currentEntries(group)).some((rule) => overlaps(rule, cover.original)) &&
       !isReplaced(call) &&
       !isSuperseded(group, call),
   );
@@ -115,8 +117,8 @@ function isClosing(group: Group, { action, caller }: RuleCall, standIns: Rule[])
 /** What has become of the need for some stand-ins, by the account and the states first. `now` ages a failed request. */
 export function fateOf(group: Group, cover: Cover, now: number | undefined): Fate {
   const { original, standIns } = cover;
-  const own = currentRules(group).filter((rule) => !isStandIn(rule));
-  const [live] = sharedRules(own, [original]);
+  const own = currentEntries(group).filter((rule) => !isStandIn(rule));
+  const [live] = sharedEntries(own, [original]);
   if (live && original.id && (live.id ?? original.id) === original.id) return 'beside';
   // The destroy of a deposed resource is yet to come, and will revoke the rule.
   if (live) return ownersOf(group, [live]).some(({ deposed }) => deposed) ? 'waiting' : 'replaced';
@@ -126,7 +128,7 @@ export function fateOf(group: Group, cover: Cover, now: number | undefined): Fat
   if (last && isClosing(group, last, standIns)) return 'closed';
 
   const { standalone } = ownershipOf(group);
-  const unmet = standalone.flatMap(({ rules }) => rulesWithout(rules, own));
+  const unmet = standalone.flatMap(({ entries: rules }) => entriesWithout(rules, own));
   if (unmet.some((rule) => overlaps(rule, original))) return 'waiting';
 
   // The rule was made and is gone, so the calls that would say why are not on record yet.
@@ -135,10 +137,10 @@ export function fateOf(group: Group, cover: Cover, now: number | undefined): Fat
   const pending = pendingRequests(group, cover, answered);
   if (!isBehind && pending.length === 0 && hasPassed(group, cover, answered)) return 'dropped';
 
-  const listed = groupResources(group).flatMap(({ rules }) => rules);
+  const listed = groupResources(group).flatMap(({ entries: rules }) => rules);
   const [listedStandIns, listedOwn] = partition(listed, isStandIn);
-  const wasRefreshed = sharedRules(listedStandIns, standIns).length > 0;
-  const hasCome = own.some(awaitedBy(group, cover)) || (wasRefreshed && includesRule(listedOwn, original));
+  const wasRefreshed = sharedEntries(listedStandIns, standIns).length > 0;
+  const hasCome = own.some(awaitedBy(group, cover)) || (wasRefreshed && includesEntry(listedOwn, original));
   // An apply may fail before it gets to the rule, so a failure counts as pending for a day.
   const isOver = (call: Call): boolean =>
     (hasCome && answered !== undefined && group.applyOf(answered).includes(call)) ||

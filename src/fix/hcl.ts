@@ -1,3 +1,4 @@
+import type { Body, Hcl } from '../model/fix.ts';
 /** A quoted HCL string in which no text can start a template or end the string. */
 export function hclString(text: string): string {
   const escaped = text
@@ -12,22 +13,20 @@ export function hclString(text: string): string {
 
 const shortEscapes: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 
-export function hclList(items: string[]): string {
-  return `[${items.map(hclString).join(', ')}]`;
+function hclValue(value: Hcl): string {
+  if (Array.isArray(value)) return `[${value.map(hclValue).join(', ')}]`;
+  return typeof value === 'object' ? value.expression : typeof value === 'string' ? hclString(value) : String(value);
 }
 
-/** A block as `terraform fmt` lays it out. The values are HCL already; an undefined one is left out. */
-export function hclBlock(
-  header: string,
-  values: Record<string, string | number | undefined>,
-  ...nested: string[]
-): string {
-  const entries = Object.entries(values).filter(([, value]) => value !== undefined);
-  const width = Math.max(...entries.map(([name]) => name.length));
-  const lines = [
-    ...entries.map(([name, value]) => `${name.padEnd(width)} = ${value}`),
-    ...nested.flatMap((block) => block.split('\n')),
-  ];
+/** Lines as `terraform fmt` lays them out. An undefined value is left out. */
+export function hclArguments(body: Body): string[] {
+  const entries = Object.entries(body).flatMap(([name, value]) => (value === undefined ? [] : { name, value }));
+  const width = Math.max(...entries.map(({ name }) => name.length));
+  return entries.map(({ name, value }) => `${name.padEnd(width)} = ${hclValue(value)}`);
+}
+
+export function hclBlock(header: string, body: Body, ...nested: string[]): string {
+  const lines = [...hclArguments(body), ...nested.flatMap((block) => block.split('\n'))];
   return `${header} {\n${lines.map((line) => `  ${line}\n`).join('')}}`;
 }
 

@@ -1,9 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
-import { once, uniq } from 'es-toolkit';
+import { once } from 'es-toolkit';
 import type { Sources } from '../engine/verdicts.ts';
-import { type Call, inOrder } from '../model/call.ts';
+import { inOrder } from '../families/index.ts';
+import type { Call } from '../model/call.ts';
 import type { States } from '../model/declaration.ts';
 import type { Account, Live, Needs } from '../model/live.ts';
+import { unionOf } from '../model/live.ts';
 import { hour } from '../model/time.ts';
 import { historyExpiry, historyOf, loadCalls } from '../store/history.ts';
 import type { Runtime } from './runtime.ts';
@@ -47,20 +49,6 @@ export function earlierCalls({ store, sources }: Runtime, mostLookups: number): 
   }
 
   return async (resource) => (await Promise.all([lookUp(resource), loadCalls(store, historyOf(resource))])).flat();
-}
-
-function unionOf(all: Needs[]): Needs {
-  const ids = (pick: (needs: Needs) => string[] | undefined): string[] | undefined =>
-    all.some(pick) ? uniq(all.flatMap((needs) => pick(needs) ?? [])) : undefined;
-  return {
-    groups: ids((needs) => needs.groups),
-    everyGroup: all.some((needs) => needs.everyGroup),
-    interfacesOf: ids((needs) => needs.interfacesOf),
-    prefixLists: ids((needs) => needs.prefixLists),
-    vpns: all.some((needs) => needs.vpns),
-    tables: ids((needs) => needs.tables),
-    gateways: ids((needs) => needs.gateways),
-  };
 }
 
 /** Reads that are asked for in one turn of the event loop become one, so a storm costs no more calls than an apply. */

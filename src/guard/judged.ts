@@ -1,11 +1,12 @@
 import { judge, type Verdict } from '../engine/judge.ts';
-import { needsNothing, needsOfCalls } from '../engine/needs.ts';
+import { needsOfCalls } from '../engine/verdicts.ts';
 import { splitIntoApplies } from '../evidence/applies.ts';
 import { assemble } from '../evidence/assemble.ts';
-import { retriesEndAt } from '../evidence/normal-errors.ts';
+import { retriesEndAt } from '../families/index.ts';
 import type { Call } from '../model/call.ts';
 import type { States } from '../model/declaration.ts';
 import type { Finding } from '../model/finding.ts';
+import { needsNothing } from '../model/live.ts';
 import { minute } from '../model/time.ts';
 import { historyExpiry } from '../store/history.ts';
 import type { Store } from '../store/store.ts';
@@ -78,9 +79,8 @@ export function afterNoLook(calls: Call[], judged: Judged): Judged {
 /** What is pending stays in doubt. So do new calls, once, when a state was unreadable or EC2 may have lagged. */
 export function afterLook(calls: Call[], judged: Judged, { pending, evidence }: Verdict, now: number): Judged {
   const open = unjudged(calls, judged);
-  const subjects = [...evidence.groups, ...evidence.vpns, ...evidence.tables];
   const arrivals = new Set(idsOf(unseen(calls, judged)));
-  const lagging = subjects.some(
+  const lagging = evidence.subjects.some(
     ({ missing, deleted, calls }) => missing && !deleted && calls.some(({ id }) => arrivals.has(id)),
   );
   const hasGaps = arrivals.size > 0 && (lagging || evidence.states.unreadable.length > 0);

@@ -1,6 +1,6 @@
 import { memoize } from 'es-toolkit';
-import { missedBy } from '../evidence/history.ts';
-import { isNormalError } from '../evidence/normal-errors.ts';
+import { isNormalError } from '../families/index.ts';
+import { missedBy } from '../families/rule/calls.ts';
 import { parseJsonText } from '../input/json.ts';
 import { byTerraform, type Call } from '../model/call.ts';
 import { indexBy } from '../model/index-by.ts';

@@ -26,8 +26,7 @@ function outcomeOf(
 ): Sighting | Reason {
   const { evidence } = verdict;
   const found = problemsIn(verdict).find((finding) => finding.id === id);
-  const subjects = [...evidence.groups, ...evidence.vpns, ...evidence.tables];
-  const deleted = subjects.some((subject) => subject.missing && subject.id === found?.resource.id);
+  const deleted = evidence.subjects.some((subject) => subject.missing && subject.id === found?.resource.id);
   if (found && !deleted) return sightingOf(found, evidence.states, calls);
   if (!deleted && lostSight(sighting, evidence.states)) return sighting;
 

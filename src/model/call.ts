@@ -2,36 +2,12 @@ import type { Direction, Rule, RuleSource } from './rule.ts';
 import type { Toolchain } from './toolchain.ts';
 import type { TunnelSettings } from './tunnel.ts';
 
-/** Every EC2 write that tfmedic reads, by its name in CloudTrail. */
-export const actionsByEventName = {
-  AuthorizeSecurityGroupIngress: 'authorize',
-  AuthorizeSecurityGroupEgress: 'authorize',
-  RevokeSecurityGroupIngress: 'revoke',
-  RevokeSecurityGroupEgress: 'revoke',
-  UpdateSecurityGroupRuleDescriptionsIngress: 'set-description',
-  UpdateSecurityGroupRuleDescriptionsEgress: 'set-description',
-  ModifySecurityGroupRules: 'modify-rules',
-  CreateSecurityGroup: 'create-group',
-  DeleteSecurityGroup: 'delete-group',
-  CreateVpnConnection: 'create-vpn',
-  DeleteVpnConnection: 'delete-vpn',
-  ModifyVpnTunnelOptions: 'modify-tunnel',
-  ModifyVpnConnection: 'modify-vpn',
-  ModifyVpnConnectionOptions: 'modify-vpn',
-  DeleteCustomerGateway: 'delete-customer-gateway',
-  EnableVgwRoutePropagation: 'enable-propagation',
-  DisableVgwRoutePropagation: 'disable-propagation',
-} as const;
-
-export type EventName = keyof typeof actionsByEventName;
-export type Action = (typeof actionsByEventName)[EventName];
-
 export interface Scope {
   account?: string;
   region?: string;
 }
 
-interface CallBase extends Scope {
+export interface CallBase extends Scope {
   /** CloudTrail's event id. A repeated delivery has the same one. */
   id: string;
   requestId?: string;
@@ -104,6 +80,8 @@ export interface PlainCall extends CallBase {
 export type Call =
   RuleCall | ModifyRulesCall | CreateGroupCall | CreateVpnCall | ModifyTunnelCall | PropagationCall | PlainCall;
 
+export type Action = Call['action'];
+
 type Narrowed<C extends Call, A> = C extends Call ? (A extends C['action'] ? C : never) : never;
 export type CallOf<A extends Action> = Narrowed<Call, A>;
 
@@ -112,23 +90,6 @@ export function callsOf<A extends Action>(calls: Call[], ...actions: A[]): CallO
 }
 
 export type ResourceKind = 'group' | 'vpn' | 'customer-gateway' | 'table';
-
-/** Also the order in which calls of one second are taken. */
-export const kindsByAction: Record<Action, ResourceKind> = {
-  'create-group': 'group',
-  revoke: 'group',
-  authorize: 'group',
-  'modify-rules': 'group',
-  'set-description': 'group',
-  'delete-group': 'group',
-  'delete-vpn': 'vpn',
-  'create-vpn': 'vpn',
-  'modify-vpn': 'vpn',
-  'modify-tunnel': 'vpn',
-  'delete-customer-gateway': 'customer-gateway',
-  'disable-propagation': 'table',
-  'enable-propagation': 'table',
-};
 
 export function succeeded(call: Call): boolean {
   return call.error === undefined;
@@ -142,18 +103,14 @@ export function rulesOf(call: Call): Rule[] {
   return 'rules' in call ? call.rules : [];
 }
 
-export function isResourceId(text: string): boolean {
-  return /^(sg|vpn|cgw|rtb)-[0-9a-f]+$/.test(text);
-}
+const idPrefixes: Record<ResourceKind, string> = { group: 'sg', vpn: 'vpn', 'customer-gateway': 'cgw', table: 'rtb' };
+const idPattern = new RegExp(`^(${Object.values(idPrefixes).join('|')})-[0-9a-f]+$`);
 
-const actionOrder = Object.keys(kindsByAction);
+export const isResourceId = (text: string): boolean => idPattern.test(text);
 
-/** Each call once, in an order that does not depend on the order of delivery. */
-export function inOrder(calls: Call[]): Call[] {
-  return [...new Map(calls.map((call) => [call.id, call])).values()].sort(
-    (a, b) =>
-      a.time - b.time || actionOrder.indexOf(a.action) - actionOrder.indexOf(b.action) || (a.id < b.id ? -1 : 1),
-  );
+/** IAM, or a policy of the organisation, refused the call. */
+export function isDenial({ error }: Call): boolean {
+  return /^(UnauthorizedOperation|AccessDenied)/.test(error?.code ?? '');
 }
 
 export interface Caller {

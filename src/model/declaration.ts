@@ -1,5 +1,6 @@
+import type { Entry, Propagation } from './entry.ts';
 import { indexBy } from './index-by.ts';
-import type { Direction, Rule } from './rule.ts';
+import type { Rule } from './rule.ts';
 import { hour } from './time.ts';
 import type { Toolchain } from './toolchain.ts';
 import type { TunnelSettings, TunnelStatus } from './tunnel.ts';
@@ -20,26 +21,34 @@ export interface Owner {
   deposed?: boolean;
 }
 
-/** `aws_security_group_rule`, or `aws_vpc_security_group_ingress_rule` or `_egress_rule`. */
-export interface DeclaredRules extends Owner {
-  kind: 'rules';
-  /** The id in state: `sgrule-…` or `sgr-…`. */
+/** A resource that declares entries by itself. */
+export interface Claim<E extends Entry> extends Owner {
+  /** The id in state, such as `sgrule-…` or `sgr-…`. */
   id?: string;
-  /** In the configuration's order, repeats included. With no source, one rule whose peer kind is `none`. */
-  rules: Rule[];
+  /** In the configuration's order, repeats included. */
+  entries: E[];
+}
+
+/** The resource of a parent itself. */
+export interface Holder<E extends Entry> extends Owner {
+  /** In a state, all that the last refresh saw, whoever made it. After a planned change, what it lists inline. */
+  entries: E[];
+  /** The arguments that are known to list entries. A state shows that only by the resource's type. */
+  inline: string[];
+  vpc?: string;
+}
+
+/** `aws_security_group_rule` or a per-rule resource. With no source, it has one rule whose peer kind is `none`. */
+export interface DeclaredRules extends Claim<Rule> {
+  kind: 'rules';
 }
 
 /** `aws_security_group` or `aws_default_security_group`. */
-export interface DeclaredGroup extends Owner {
+export interface DeclaredGroup extends Holder<Rule> {
   kind: 'group';
   /** Absent in a plan where it is generated. */
   name?: string;
   description?: string;
-  vpc?: string;
-  /** In a state, every rule that the last refresh saw, whoever made it. After a planned change, the inline rules. */
-  rules: Rule[];
-  /** The directions that a plan shows to be inline. A state never proves it. */
-  inline: Direction[];
 }
 
 /** `aws_vpc_security_group_rules_exclusive`. */
@@ -69,19 +78,13 @@ export interface DeclaredCustomerGateway extends Owner {
 }
 
 /** `aws_route_table` or `aws_default_route_table`. */
-export interface DeclaredTable extends Owner {
+export interface DeclaredTable extends Holder<Propagation> {
   kind: 'table';
-  vpc?: string;
-  /** In a state, what the last refresh saw, whoever enabled it. */
-  propagatingGateways: string[];
-  /** A plan shows that the table itself sets `propagating_vgws`. A state never proves it. */
-  inline: boolean;
 }
 
 /** `aws_vpn_gateway_route_propagation`. Its resource is the table. */
-export interface DeclaredPropagation extends Owner {
+export interface DeclaredPropagation extends Claim<Propagation> {
   kind: 'propagation';
-  gateway: string;
 }
 
 /** An instance, load balancer, database, function or anything else that is put in groups. */
@@ -104,6 +107,11 @@ export type DeclarationOf<K extends Declaration['kind']> = Extract<Declaration, 
 
 export function declarationsOf<K extends Declaration['kind']>(all: Declaration[], kind: K): DeclarationOf<K>[] {
   return all.filter((declaration): declaration is DeclarationOf<K> => declaration.kind === kind);
+}
+
+/** Those that groups list, and those of standalone resources. */
+export function rulesDeclaredBy(all: Declaration[]): Rule[] {
+  return all.flatMap((one) => (one.kind === 'rules' || one.kind === 'group' ? one.entries : []));
 }
 
 export interface StateInfo {
@@ -142,6 +150,10 @@ export function referenceTo({ address, state }: Owner): { address: string; state
 
 export function resourcesDeclaredBy(declaration: Declaration): string[] {
   return declaration.kind === 'workload' ? declaration.groups : [declaration.resource];
+}
+
+export function allDeclarations({ byResource }: States): Declaration[] {
+  return [...new Set([...byResource.values()].flat())];
 }
 
 export function indexByResource(declarations: Declaration[]): Map<string, Declaration[]> {

@@ -1,4 +1,6 @@
+import { uniq } from 'es-toolkit';
 import type { Scope } from './call.ts';
+import { indexBy } from './index-by.ts';
 import type { Rule, Tags } from './rule.ts';
 import type { Tunnel } from './tunnel.ts';
 
@@ -91,4 +93,15 @@ export interface Account {
   settled: boolean;
   /** `everything` is every group, connection and table, and the prefix lists that rules refer to. */
   read(needs: Needs | 'everything'): Promise<Live>;
+}
+
+export function unionOf(all: Needs[]): Needs {
+  const asked = indexBy(all.flatMap(Object.entries), ([name, need]) => (need ? [name] : []));
+  return Object.fromEntries(
+    [...asked].map(([name, needs]) => [name, needs[0]?.[1] === true || uniq(needs.flatMap(([, ids]) => ids))]),
+  );
+}
+
+export function needsNothing(needs: Needs): boolean {
+  return Object.values(needs).every((need) => (Array.isArray(need) ? need.length === 0 : !need));
 }

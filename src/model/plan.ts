@@ -1,7 +1,7 @@
-import type { Declaration, DeclarationOf, StateInfo } from './declaration.ts';
+import type { Declaration, DeclarationOf, Owner, StateInfo } from './declaration.ts';
 
-export interface Change<D extends Declaration = Declaration> {
-  kind: D['kind'];
+export interface Change<D extends Owner = Declaration> {
+  kind: Declaration['kind'];
   address: string;
   action: 'no-op' | 'create' | 'update' | 'replace' | 'delete' | 'forget';
   /** A replacement that creates first. */
@@ -48,4 +48,8 @@ export interface Plan {
 
 export function changesOf<K extends Declaration['kind']>(changes: Change[], kind: K): Change<DeclarationOf<K>>[] {
   return changes.filter((change) => change.kind === kind) as Change<DeclarationOf<K>>[];
+}
+
+export function destroys({ action }: Change<Owner>): boolean {
+  return action === 'delete' || action === 'replace';
 }

@@ -1,4 +1,5 @@
 import { canonicalCidr } from './cidr.ts';
+import type { Entry } from './entry.ts';
 
 export const directions = ['ingress', 'egress'] as const;
 export type Direction = (typeof directions)[number];
@@ -7,6 +8,8 @@ export type Tags = Record<string, string>;
 
 export const allProtocols = '-1';
 export const anyPort = -1;
+/** Terraform's placeholder for a value that is unknown until the apply. */
+export const unknownValue = '74d93920-';
 /** The resource type that holds several peers, is known by its properties, and is replaced on any change. */
 export const legacyRuleType = 'aws_security_group_rule';
 
@@ -31,9 +34,7 @@ export interface RuleSource extends Spelling {
 }
 
 /** An atom in canonical form. In a plan, a group or peer that has no id yet goes by its Terraform address. */
-export interface Rule extends RuleSource {
-  /** Equal for two rules exactly when EC2 takes them for the same rule. */
-  key: string;
+export interface Rule extends RuleSource, Entry {
   fromPort: number;
   toPort: number;
   /** Set only where the source's spelling was not canonical. */
@@ -89,28 +90,6 @@ export function toRule(source: RuleSource): Rule {
       ? undefined
       : { protocol: source.protocol, fromPort: source.fromPort, toPort: source.toPort, peer: source.peer },
   };
-}
-
-const keysOf = (rules: Rule[]): Set<string> => new Set(rules.map((rule) => rule.key));
-
-export function includesRule(rules: Rule[], { key }: Rule): boolean {
-  return rules.some((rule) => rule.key === key);
-}
-
-/** Those of `rules` that are also in `others`. */
-export function sharedRules(rules: Rule[], others: Rule[]): Rule[] {
-  const keys = keysOf(others);
-  return rules.filter((rule) => keys.has(rule.key));
-}
-
-export function rulesWithout(rules: Rule[], others: Rule[]): Rule[] {
-  if (rules.length === 0 || others.length === 0) return [...rules];
-  const keys = keysOf(others);
-  return rules.filter((rule) => !keys.has(rule.key));
-}
-
-export function sameRules(rules: Rule[], others: Rule[]): boolean {
-  return rulesWithout(rules, others).length === 0 && rulesWithout(others, rules).length === 0;
 }
 
 export function prefixListsIn(rules: Rule[]): string[] {

@@ -17,10 +17,34 @@ export function versionBefore(version: string | undefined, limit: string): boole
   return version && validate(version) ? compareVersions(version, limit) < 0 : undefined;
 }
 
-export function providerBefore(toolchain: Toolchain | undefined, limit: string): boolean | undefined {
-  const { provider, providerFrom, providerBelow } = toolchain ?? {};
+function providerBefore({ provider, providerFrom, providerBelow }: Toolchain, limit: string): boolean | undefined {
   const stated = versionBefore(provider, limit);
   if (stated !== undefined) return stated;
   if (providerBelow && !versionBefore(limit, providerBelow)) return true;
   return versionBefore(providerFrom, limit) === false ? false : undefined;
+}
+
+/** Each behaviour that tfmedic allows for, with the first release of the AWS provider or of Terraform without it. */
+const quirks = {
+  // It ended with 3.0, but a state dates the provider no closer than this.
+  mayImportRulesWithGroup: { provider: '3.38.0' },
+  sortsTunnelsByAddress: { provider: '3.38.0' },
+  modifiesWrongTunnel: { provider: '3.72.0' },
+  stopsAtMissedRevoke: { provider: '4.24.0' },
+  lacksPerRuleTypes: { provider: '4.56.0' },
+  revokesOwnProtocol: { version: '0.12.0' },
+  omitsCreateFirstFromState: { version: '0.14.0' },
+  lacksMovedBlocks: { version: '1.1.0' },
+  lacksImportBlocks: { version: '1.5.0' },
+  lacksRemovedBlocks: { version: '1.7.0' },
+  // OpenTofu's, which a user agent does not tell from Terraform.
+  mayRejectRemovedLifecycle: { version: '1.10.0' },
+} as const;
+
+/** Undefined where too little is known of the versions. */
+export function has(toolchain: Toolchain | undefined, quirk: keyof typeof quirks): boolean | undefined {
+  const end = quirks[quirk];
+  return 'provider' in end
+    ? providerBefore(toolchain ?? {}, end.provider)
+    : versionBefore(toolchain?.version, end.version);
 }

@@ -1,4 +1,5 @@
 import { createHmac, randomBytes } from 'node:crypto';
+import { minute } from './time.ts';
 
 /** Stands for a pre-shared key. Equal keys give one symbol, and JSON leaves a symbol out, so none is stored or shown. */
 export type KeyDigest = symbol;
@@ -62,3 +63,17 @@ export interface Tunnel extends TunnelSettings {
   outsideAddress: string;
   status?: TunnelStatus;
 }
+
+/** How long the provider waits for a connection to be `available`, after a create or a modify. */
+const providerWait = 30 * minute;
+
+export const vpnWaits = {
+  /** A repair, for a modify to end. */
+  repair: providerWait,
+  /** Between two calls of one apply. */
+  betweenCalls: providerWait + 5 * minute,
+  /** Before a connection that is still being modified counts as down. */
+  modify: providerWait + 10 * minute,
+  /** With create_before_destroy, from the create to the delete of the old connection. */
+  replacement: providerWait + 15 * minute,
+};

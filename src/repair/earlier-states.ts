@@ -1,5 +1,5 @@
 import { isEqual } from 'es-toolkit';
-import { declarationsOf, type States } from '../model/declaration.ts';
+import { allDeclarations, declarationsOf, type States } from '../model/declaration.ts';
 import type { Finding } from '../model/finding.ts';
 import { indexBy } from '../model/index-by.ts';
 import { legacyRuleType, type Rule } from '../model/rule.ts';
@@ -17,11 +17,11 @@ export function markOf(address: string, { key }: Rule): string {
 }
 
 /** A leftover is in no state, so only an earlier one can show whose it was. Only one resource type leaves any. */
-export async function rememberStates(store: Store, { byResource }: States): Promise<void> {
-  const owners = declarationsOf([...byResource.values()].flat(), 'rules').filter(({ type }) => type === legacyRuleType);
+export async function rememberStates(store: Store, states: States): Promise<void> {
+  const owners = declarationsOf(allDeclarations(states), 'rules').filter(({ type }) => type === legacyRuleType);
   const seen = new Map((await store.list<Seen>(partition)).map(({ key, value }) => [key, value]));
   for (const [key, declared] of indexBy(owners, ({ state }) => [state.name])) {
-    const marks = declared.flatMap(({ address, rules }) => rules.map((rule) => markOf(address, rule)));
+    const marks = declared.flatMap(({ address, entries: rules }) => rules.map((rule) => markOf(address, rule)));
     const [latest = []] = seen.get(key) ?? [];
     if (!isEqual(marks, latest))
       await store.put<Seen>({ partition, key }, [marks, latest], { expiresAt: Date.now() + 30 * day });

@@ -1,15 +1,14 @@
 import { kebabCase } from 'es-toolkit';
-import { join } from 'shlex';
 import { permissionOf } from '../families/rule/fixes.ts';
-import { awsEc2 } from '../fix/shell.ts';
-import type { EventName } from '../model/call.ts';
+import { commandLine } from '../fix/render.ts';
+import { run } from '../model/fix.ts';
 import type { RuleStep, Step } from './step.ts';
 import { toRequestOptions } from './tunnel-options.ts';
 
-export type WriteName = Extract<
-  EventName,
-  `${'Authorize' | 'Revoke' | 'Enable' | 'Disable' | 'ModifyVpnTunnel'}${string}`
->;
+export type WriteName =
+  | `${'Authorize' | 'Revoke'}SecurityGroup${'Ingress' | 'Egress'}`
+  | `${'Enable' | 'Disable'}VgwRoutePropagation`
+  | 'ModifyVpnTunnelOptions';
 
 /** Only AWS may set a tag that starts with `aws:`. */
 function tagging({ tags = {} }: RuleStep): object | false {
@@ -58,6 +57,6 @@ export function commandsOf(resource: string, steps: Step[], region: string | und
   return steps.map((step) => {
     const { name, input } = requestOf(resource, step);
     const options = Object.entries(input).flatMap(([option, value]) => [`--${kebabCase(option)}`, ...wordsOf(value)]);
-    return join(awsEc2(region, kebabCase(name), ...options));
+    return commandLine(run('ec2', kebabCase(name), ...options), { toolchain: {}, region });
   });
 }

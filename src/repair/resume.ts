@@ -3,7 +3,8 @@ import { type Cover, coversOn } from '../evidence/stand-ins.ts';
 import { byTerraform } from '../model/call.ts';
 import type { Resource } from '../model/finding.ts';
 import { indexBy } from '../model/index-by.ts';
-import { minute, second } from '../model/time.ts';
+import { second } from '../model/time.ts';
+import { vpnWaits } from '../model/tunnel.ts';
 import type { RepairContext } from './context.ts';
 import { type Look, lookAt } from './context.ts';
 import { isOverdue, isUnfinished, type Journal, openJournal, type Repair } from './journal.ts';
@@ -117,14 +118,11 @@ export async function undo({ id, resource }: Repair, context: RepairContext): Pr
   return outcomes.length > 0 ? outcomes : [wordOf(repair, 'needless', 'Nothing that it did is still in effect.')];
 }
 
-/** As long as Terraform waits for a connection. */
-const longestModify = 30 * minute;
-
 /** A person stays while a connection is busy with one tunnel, and then goes on to the other. Gives what came of it. */
 export async function seeThrough(outcome: Outcome, context: RepairContext): Promise<Outcome[]> {
   if (outcome.outcome !== 'paused' || outcome.kind !== 'revert-tunnel' || !outcome.repair) return [];
   const resource = { id: outcome.resource, kind: 'vpn' } as const;
-  const deadline = Date.now() + longestModify;
+  const deadline = Date.now() + vpnWaits.repair;
   while (Date.now() < deadline && (await lookAt(resource, context)).vpn(resource.id).live?.state === 'modifying')
     await context.wait(5 * second);
   return resumeRepairs(resource, context);

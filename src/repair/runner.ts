@@ -1,5 +1,5 @@
 import { isEqual, partition, uniq } from 'es-toolkit';
-import { currentRules } from '../evidence/history.ts';
+import { currentEntries } from '../evidence/history.ts';
 import { locksOn } from '../model/declaration.ts';
 import type { RepairContext } from './context.ts';
 import { type Look, lookAt } from './context.ts';
@@ -37,11 +37,11 @@ const lostRace = /InvalidPermission\.Duplicate|InvalidSecurityGroupRuleId\.NotFo
 const takenOver = 'Another run is at work on this repair.';
 
 function obstacleIn(look: Look): string | undefined {
-  const { id, kind } = look.subject;
+  const { id, topic } = look.subject;
   const [lock] = locksOn(id, look.states);
   return firstOf(
     lock && `An apply holds the lock of ${lock.name}${lock.who ? ` (${lock.who})` : ''}.`,
-    kind === 'group' && currentRules(look.group(id)).some((rule) => !rule.id) && 'The group is being changed.',
+    topic.kind === 'group' && currentEntries(look.group(id)).some((rule) => !rule.id) && 'The group is being changed.',
   );
 }
 

@@ -1,6 +1,7 @@
-import { currentRules } from '../evidence/history.ts';
+import { currentEntries } from '../evidence/history.ts';
+import { entriesWithout } from '../model/entry.ts';
 import { indexBy } from '../model/index-by.ts';
-import { type Direction, type Rule, rulesWithout, type Tags } from '../model/rule.ts';
+import type { Direction, Rule, Tags } from '../model/rule.ts';
 import type { TunnelOptionName, TunnelOptions } from '../model/tunnel.ts';
 import type { Look } from './context.ts';
 import { withDefaults } from './tunnel-options.ts';
@@ -41,10 +42,10 @@ export function hasTakenEffect(step: Step, look: Look): boolean {
   if (!live) return false;
   switch (step.action) {
     case 'authorize':
-      return rulesWithout(step.rules, currentRules(look.group(id))).length === 0;
+      return entriesWithout(step.rules, currentEntries(look.group(id))).length === 0;
     case 'revoke':
       // By id, since an apply may have made the same rule again by now.
-      return !currentRules(look.group(id)).some((live) => step.rules.some((rule) => rule.id === live.id));
+      return !currentEntries(look.group(id)).some((live) => step.rules.some((rule) => rule.id === live.id));
     case 'enable-propagation':
     case 'disable-propagation':
       return look.table(id).live?.propagatingGateways.includes(step.gateway) === (step.action === 'enable-propagation');

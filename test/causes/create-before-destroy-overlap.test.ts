@@ -43,7 +43,7 @@ causeTable('create-before-destroy-overlap', {
 
 it('hands over the peers that were to be dropped too', async () => {
   const dropped = rule('ingress tcp 443 10.3.0.0/16');
-  const state = [{ ...owner, rules: [https, dropped] }];
+  const state = [{ ...owner, entries: [https, dropped] }];
   const finding = await findingOf('create-before-destroy-overlap', {
     calls: calls.slice(1),
     live: live(https, dropped),

@@ -11,7 +11,7 @@ const adopted = (more = {}) => web({ address, type: 'aws_default_security_group'
 const byId = (rules) => rules.map((rule, index) => revoke([rule], { at: 3600, ruleIds: [`sgr-${index}`] }));
 const byHand = authorize([ssh], { by: alice });
 const adopts = (...texts) =>
-  change(undefined, adopted({ resource: address, rules: texts.map((text) => rule(text, { group: address })) }));
+  change(undefined, adopted({ resource: address, entries: texts.map((text) => rule(text, { group: address })) }));
 
 causeTable('default-group-wiped', {
   raises: {
@@ -30,7 +30,7 @@ causeTable('default-group-wiped', {
   lookAlikes: {
     'an audit finds a standalone rule gone': [
       'rule-missing',
-      { live: live([]), state: [adopted(), declared('rules', 'aws_security_group_rule.ssh', { rules: [ssh] })] },
+      { live: live([]), state: [adopted(), declared('rules', 'aws_security_group_rule.ssh', { entries: [ssh] })] },
     ],
   },
   silent: {

@@ -14,7 +14,7 @@ const unknown = (attribute, references = [source]) => ({
   references: { [attribute]: references },
 });
 const https = declared('rules', 'module.app.aws_security_group_rule.https', {
-  rules: [rule('ingress tcp 443 10.0.0.0/16')],
+  entries: [rule('ingress tcp 443 10.0.0.0/16')],
 });
 const replacesRule = (references?) => [
   change(https, undefined, { action: 'replace', ...unknown('cidr_blocks', references) }),

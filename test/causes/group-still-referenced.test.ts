@@ -22,10 +22,11 @@ const live = liveWith(reference);
 const byHand = authorize([reference], { ...onDb, by: alice });
 const blocked = blockedDelete(3600);
 const standalone = (more = {}) =>
-  declared('rules', 'aws_security_group_rule.db', { ...onDb, rules: [reference], ...more });
+  declared('rules', 'aws_security_group_rule.db', { ...onDb, entries: [reference], ...more });
 const elsewhere = standalone({ state: stateInfo('db.tfstate') });
 
-const db = (rules) => web({ ...onDb, address: 'aws_security_group.db', name: 'db', rules, inline: ['ingress'] });
+const db = (rules) =>
+  web({ ...onDb, address: 'aws_security_group.db', name: 'db', entries: rules, inline: ['ingress'] });
 const toNewGroup = rule('ingress tcp 5432 aws_security_group.web', { group: onDb.resource });
 const rewritten = change(db([reference]), db([toNewGroup]), { action: 'update', changed: ['ingress'] });
 

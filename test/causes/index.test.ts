@@ -1,29 +1,31 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { expect, it } from 'vitest';
-import { causes } from '../../src/causes/index.ts';
+import { causeNames, causes } from '../../src/causes/index.ts';
 
-const names = causes.map(({ name }) => name);
-const namesIn = (folder) => readdirSync(folder).flatMap((file) => /^(?!index)(.+)\.(ts|md)$/.exec(file)?.[1] ?? []);
+const sources = readdirSync('src/causes', { recursive: true }).map((path) => basename(path, '.ts'));
 
-it.each(['src/causes', 'docs/causes'])('%s has one file for each cause in the list, and no other', (folder) => {
-  expect(namesIn(folder).sort()).toEqual(names.toSorted());
+it('docs/causes has one page for each cause, and no other', () => {
+  expect(readdirSync('docs/causes').sort()).toEqual(causeNames.map((name) => `${name}.md`).sort());
 });
 
-it.each(causes)('$name has a test, and a page with the usual headings', ({ name }) => {
+it.each(causes)('$name has a file, a test, and a page with the usual headings', ({ name, role }) => {
+  expect(sources).toContain(role ?? name);
   expect(existsSync(`test/causes/${name}.test.ts`)).toBe(true);
   const headings = readFileSync(`docs/causes/${name}.md`, 'utf8').match(/^##? [\w -]+$/gm);
   expect(headings).toEqual([`# ${name}`, '## What you see', '## Why', '## How tfmedic tells', '## Fix']);
 });
 
-it.each(causes)('$name watches calls if it reads them, and gives way only to causes that exist', (cause) => {
-  expect(cause.watches.length > 0).toBe(cause.inCalls !== undefined);
-  expect([...names, 'any']).toEqual(expect.arrayContaining([cause.givesWayTo ?? []].flat()));
+it.each(causes)('$name gives way only to causes that exist', ({ givesWayTo = [] }) => {
+  expect([...causes.map(({ name, role }) => role ?? name), 'any']).toEqual(expect.arrayContaining([givesWayTo].flat()));
 });
 
 it('lists every cause in docs/causes.md', async () => {
-  const rows = causes.map(({ name, inCalls, inPlan, inAudit }) => {
+  const rows = causeNames.map((name) => {
     const summary = readFileSync(`docs/causes/${name}.md`, 'utf8').split('\n')[2];
-    const marks = [inCalls, inPlan, inAudit].map((mode) => (mode ? 'yes' : ''));
+    const marks = ['inCalls', 'inPlan', 'inAudit'].map((mode) =>
+      causes.some((cause) => cause.name === name && cause[mode]) ? 'yes' : '',
+    );
     return `| [${name}](causes/${name}.md) | ${marks.join(' | ')} | ${summary} |\n`;
   });
   const head =

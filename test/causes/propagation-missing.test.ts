@@ -1,5 +1,5 @@
 import { causeTable } from '../support/cause-table.ts';
-import { defaultTable, gateway, liveTable, propagation, table } from '../support/route-stories.ts';
+import { defaultTable, gateway, liveTable, propagation, propagationOf, table } from '../support/route-stories.ts';
 
 causeTable('propagation-missing', {
   raises: {
@@ -7,6 +7,17 @@ causeTable('propagation-missing', {
     'the table has only another gateway': { live: liveTable('vgw-02'), state: [table(['vgw-02']), propagation] },
   },
   lookAlikes: {
+    'a default table leaves out another gateway, which is still live': [
+      'propagation-missing',
+      {
+        live: liveTable('vgw-02'),
+        state: [
+          defaultTable([gateway]),
+          propagation,
+          { ...propagationOf('vgw-02'), address: 'aws_vpn_gateway_route_propagation.other' },
+        ],
+      },
+    ],
     'a default table leaves it out': [
       'propagation-two-owners',
       { live: liveTable(), state: [defaultTable(), propagation] },

@@ -1,16 +1,25 @@
 import { expect, it } from 'vitest';
 import { causeTable } from '../support/cause-table.ts';
-import { defaultTable, disable, enable, gateway, liveTable, propagation, table } from '../support/route-stories.ts';
+import {
+  defaultTable,
+  disable,
+  enable,
+  gateway,
+  inline,
+  liveTable,
+  propagation,
+  table,
+} from '../support/route-stories.ts';
 import { alice, change, findingOf, terraform } from '../support/story.ts';
 
 const once = [enable(0), disable(3600)];
 const twice = [...once, enable(7200), disable(10800)];
 const both = [table(), propagation];
-const drops = change(table([gateway]), table([], { inline: true }), {
+const drops = change(table([gateway]), table([], { inline }), {
   action: 'update',
   changed: ['propagating_vgws'],
 });
-const keeps = change(table([gateway]), table([gateway], { inline: true }), { action: 'no-op' });
+const keeps = change(table([gateway]), table([gateway], { inline }), { action: 'no-op' });
 const twin = { ...propagation, address: 'aws_vpn_gateway_route_propagation.again' };
 
 causeTable('propagation-two-owners', {
@@ -30,9 +39,14 @@ causeTable('propagation-two-owners', {
       state: [propagation],
     },
     'one plan creates both owners': {
-      changes: [change(undefined, table([], { inline: true })), change(undefined, propagation)],
+      changes: [change(undefined, table([], { inline })), change(undefined, propagation)],
     },
-    'a plan destroys one of two propagations': { changes: [change(twin, undefined)], state: [propagation] },
+    'a plan renames it': { changes: [change(twin, undefined), change(undefined, propagation)] },
+    'a person keeps disabling it': {
+      calls: [enable(0), disable(3600, { by: alice }), enable(7200), disable(10800, { by: alice })],
+      live: liveTable(),
+      state: both,
+    },
     'an audit finds a default table without the gateway': { live: liveTable(), state: [defaultTable(), propagation] },
   },
   lookAlikes: {

@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { causeTable } from '../support/cause-table.ts';
 import { findingOf } from '../support/story.ts';
 import { account, connection, first, second, withKey } from '../support/vpn-stories.ts';
 
@@ -20,4 +21,9 @@ it.each([
   ['the connection is deleted', { live: account(undefined, { state: 'deleted' }), state: [connection()] }],
 ])('vpn-key-in-state is silent when %s', async (_, story) => {
   expect(await findingOf('vpn-key-in-state', story)).toBeUndefined();
+});
+
+causeTable('vpn-key-in-state', {
+  raises: {},
+  silent: { 'it only notes that the state holds the keys': { live: account(), state: [connection()] } },
 });

@@ -1,14 +1,31 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { onePerRuleSteps, revokeCode, ruleImportId } from '../../src/families/rule/fixes.ts';
+import { onePerRule, revoking, ruleImportId } from '../../src/families/rule/fixes.ts';
 import { hclString, isAddress } from '../../src/fix/hcl.ts';
-import { shell } from '../../src/fix/shell.ts';
-import { forgetCode, importCode, importGroupCode, moveCode } from '../../src/fix/state-edits.ts';
+import { renderFixes } from '../../src/fix/render.ts';
+import { fix, forget, run, set } from '../../src/model/fix.ts';
 import { rule } from '../support/story.ts';
 
 const terraform = (version) => ({ flavour: 'terraform', version });
 const tofu = (version) => ({ flavour: 'opentofu', version });
+
+const codeOf = (parts, toolchain = {}, region = undefined) =>
+  renderFixes([fix('', parts)], { toolchain, region })[0].code;
+const importing = (address) => ({ op: 'import', address, id: 'sg-1' });
+
+it('gives alternatives one after the other, each with its notes, edits and risks', () => {
+  const fixes = [
+    fix('Set it.', set('a.b', 'name', 'x'), set('a.b', 'lifecycle.prevent_destroy', true), { risk: 'It drops.' }),
+    fix('Look.', run('tfmedic', 'why', 'sg-1'), 'Then apply.'),
+  ];
+  expect(renderFixes(fixes, { toolchain: {} }).map(({ text, code }) => [text, code?.text])).toEqual([
+    ['Set it.', 'name = "x"\n\nlifecycle {\n  prevent_destroy = true\n}'],
+    ['Risk: It drops.', undefined],
+    ['Or look.', 'tfmedic why sg-1'],
+    ['Then apply.', undefined],
+  ]);
+});
 
 describe("users' text", () => {
   it('starts no template and ends no string in HCL', () => {
@@ -20,7 +37,7 @@ describe("users' text", () => {
       seed: 7,
       numRuns: 300,
     });
-    const printed = execFileSync('sh', ['-c', shell(['printf', '%s\\0', ...words]).text], { encoding: 'utf8' });
+    const printed = execFileSync('sh', ['-c', codeOf(run('printf', '%s\\0', ...words)).text], { encoding: 'utf8' });
     expect(printed.split('\0').slice(0, -1)).toEqual(words);
   });
 
@@ -28,7 +45,7 @@ describe("users' text", () => {
     'is no address in %j',
     (text) => {
       expect(isAddress(text)).toBe(false);
-      expect(importCode([{ address: text, id: 'sg-1' }]).language).toBe('shell');
+      expect(codeOf(importing(text)).language).toBe('shell');
     },
   );
 });
@@ -40,14 +57,14 @@ describe('state edits', () => {
     [undefined, /^import \{/],
     [terraform('1.4.7'), /^terraform import module\S+ sg-1$/],
   ])('import under %j', (toolchain, code) => {
-    expect(importCode([{ address, id: 'sg-1' }], toolchain).text).toMatch(code);
+    expect(codeOf(importing(address), toolchain).text).toMatch(code);
   });
 
   it.each([
     [terraform('1.1.0'), /^moved \{/],
     [terraform('1.0.11'), /^terraform state mv /],
   ])('move under %j', (toolchain, code) => {
-    expect(moveCode([{ from: address, to: 'a.b' }], toolchain).text).toMatch(code);
+    expect(codeOf({ op: 'move', address, to: 'a.b' }, toolchain).text).toMatch(code);
   });
 
   it.each([
@@ -58,7 +75,7 @@ describe('state edits', () => {
     [terraform('1.6.6'), address, /^terraform state rm /],
     [terraform('1.9.0'), `${address}["k"]`, /^terraform state rm '/],
   ])('forget under %j: %s', (toolchain, address, code) => {
-    expect(forgetCode([address], toolchain).text).toMatch(code);
+    expect(codeOf(forget({ address, state: { toolchain } })).text).toMatch(code);
   });
 });
 
@@ -66,7 +83,7 @@ it.each([
   [{ version: '0.12.31', providerBelow: '3.28.0' }, true],
   [{ version: '1.4.0', provider: '4.0.0' }, false],
 ])("forgets the rules that a group's import brings along under %j: %s", (toolchain, forgets) => {
-  expect(importGroupCode('aws_security_group.a', 'sg-1', toolchain).text.includes('state rm')).toBe(forgets);
+  expect(codeOf(importing('aws_security_group.a'), toolchain).text.includes('state rm')).toBe(forgets);
 });
 
 describe('rules', () => {
@@ -90,11 +107,11 @@ describe('rules', () => {
     ['5.0.0', undefined, 'aws_security_group_rule'],
   ])('under provider %s with id %s are declared as %s', (provider, id, type) => {
     const rules = [rule('ingress tcp 80 10.0.0.0/8', { id })];
-    expect(onePerRuleSteps('', rules, rules, { provider })[0].code.text).toContain(`resource "${type}"`);
+    expect(codeOf(onePerRule(rules, rules, { provider })).text).toContain(`resource "${type}"`);
   });
 
   it('are revoked by their properties where an id is unknown', () => {
-    expect(revokeCode([rule('egress -1 - ::/0')], 'eu-west-1').text).toBe(
+    expect(codeOf(revoking([rule('egress -1 - ::/0')]), {}, 'eu-west-1').text).toBe(
       `aws ec2 revoke-security-group-egress --group-id sg-0a1 --ip-permissions '[{"IpProtocol":"-1","Ipv6Ranges":[{"CidrIpv6":"::/0"}]}]' --region eu-west-1`,
     );
   });

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { causes } from '../../src/causes/index.ts';
-import { actionsByEventName } from '../../src/model/call.ts';
+import { actionsByEventName } from '../../src/families/index.ts';
 import { toCall } from '../../src/sources/cloudtrail/record.ts';
 import { envelope, queued, rules } from '../support/event-rules.ts';
 
@@ -39,7 +39,7 @@ describe('the rules', () => {
 
   it('queue each call that a cause watches once, whether or not it failed', () => {
     const watched = causes.flatMap(({ watches }) => watches);
-    for (const [eventName, action] of Object.entries(actionsByEventName))
+    for (const [eventName, action] of actionsByEventName)
       for (const errorCode of [undefined, 'Client.UnauthorizedOperation'])
         expect(queued(envelope({ eventName, errorCode })), eventName).toHaveLength(watched.includes(action) ? 1 : 0);
   });

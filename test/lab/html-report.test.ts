@@ -93,7 +93,7 @@ function withEvidence(text) {
     ...leftover,
     calls: [authorize([described], { by: terraform(text), error: text })],
     live: { groups: [liveGroup([described])] },
-    states: statesOf([declared('rules', text, { rules: [described] })]),
+    states: statesOf([declared('rules', text, { entries: [described] })]),
   });
   return { ...reportWithText(text), evidence: [evidence] };
 }

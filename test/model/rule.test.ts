@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { toRule } from '../../src/model/rule.ts';
-import { providerBefore } from '../../src/model/toolchain.ts';
+import { has } from '../../src/model/toolchain.ts';
 
 const group = 'sg-0a1';
 const seeded = { seed: 20270102, numRuns: 2000 };
@@ -99,5 +99,5 @@ it.each([
   [{ providerFrom: '5.0.0' }, false],
   [{ providerFrom: '3.37.0' }, undefined],
 ])('dates the provider %j against 4.24', (toolchain, before) => {
-  expect(providerBefore(toolchain, '4.24.0')).toBe(before);
+  expect(has(toolchain, 'stopsAtMissedRevoke')).toBe(before);
 });

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { toPropagation } from '../../src/families/propagation/index.ts';
 import { hour } from '../../src/model/time.ts';
 import { declared, start, stateInfo, terraform } from '../support/story.ts';
 import { createWorld, findingWith, pass, useStoryClock } from './world.ts';
@@ -14,11 +15,15 @@ const findingIn = ({ calls }) =>
   );
 const table = declared('table', 'aws_route_table.private', {
   ...on,
-  propagatingGateways: [],
+  entries: [],
   state: stateInfo('network'),
 });
 const propagation = (name, writtenAt) =>
-  declared('propagation', 'aws_vpn_gateway_route_propagation.vpn', { ...on, state: { ...stateInfo(name), writtenAt } });
+  declared('propagation', 'aws_vpn_gateway_route_propagation.vpn', {
+    ...on,
+    entries: [toPropagation(on.resource, on.gateway)],
+    state: { ...stateInfo(name), writtenAt },
+  });
 
 function disabled(state, enabler = 'vpn') {
   const world = Object.assign(createWorld(), { state });

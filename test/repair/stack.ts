@@ -18,9 +18,13 @@ export function createStack(world, { provider = '6.46.0', timed = false, locks =
     saved = state;
     const info = { ...stateInfo(), serial: ++serial, writtenAt: timed ? Date.now() : undefined };
     world.state = [
-      declared('group', 'aws_security_group.web', { rules: state.listed, inline: [], state: info }),
+      declared('group', 'aws_security_group.web', { entries: state.listed, inline: [], state: info }),
       ...Object.entries(state.resources).map(([name, { rules, createFirst }]) =>
-        declared('rules', `aws_security_group_rule.${name}`, { rules, createBeforeDestroy: createFirst, state: info }),
+        declared('rules', `aws_security_group_rule.${name}`, {
+          entries: rules,
+          createBeforeDestroy: createFirst,
+          state: info,
+        }),
       ),
     ];
   }

@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, vi } from 'vitest';
 import { defaults } from '../../src/config/defaults.ts';
 import { diagnose } from '../../src/engine/verdicts.ts';
-import { includesRule, rulesWithout } from '../../src/model/rule.ts';
+import { entriesWithout, includesEntry } from '../../src/model/entry.ts';
 import { listRepairs } from '../../src/repair/journal.ts';
 import { repairFinding } from '../../src/repair/repair-finding.ts';
 import { resumeRepairs, undo } from '../../src/repair/resume.ts';
@@ -9,8 +9,9 @@ import { authorize, call, declared, groupId, revoke, rule, start, statesOf, terr
 
 export const rules = (...spelt) => spelt.map((text) => rule(text));
 export const optedIn = { 'tfmedic:repair': 'auto' };
-export const groupInState = (rules = []) => declared('group', 'aws_security_group.web', { rules, inline: [] });
-export const owner = (name, rules, more) => declared('rules', `aws_security_group_rule.${name}`, { rules, ...more });
+export const groupInState = (rules = []) => declared('group', 'aws_security_group.web', { entries: rules, inline: [] });
+export const owner = (name, rules, more) =>
+  declared('rules', `aws_security_group_rule.${name}`, { entries: rules, ...more });
 
 const guard = { kind: 'guard', name: 'tfmedic', principal: 'tfmedic', session: 'tfmedic' };
 
@@ -51,7 +52,7 @@ export function createWorld({ mode = 'auto', tags = optedIn, ...config } = {}) {
   const at = () => (Date.now() - start) / 1000;
 
   function add(wanted, tags) {
-    if (wanted.some((rule) => includesRule(world.rules, rule))) return undefined;
+    if (wanted.some((rule) => includesEntry(world.rules, rule))) return undefined;
     const made = wanted.map((rule) => ({ ...rule, id: `sgr-${++ids}`, tags }));
     world.rules = [...world.rules, ...made];
     return made;
@@ -68,7 +69,7 @@ export function createWorld({ mode = 'auto', tags = optedIn, ...config } = {}) {
     revoke({ rules }) {
       const found = world.rules.filter(({ id }) => rules.some((rule) => rule.id === id));
       if (found.length < rules.length) return 'InvalidSecurityGroupRuleId.NotFound';
-      world.rules = rulesWithout(world.rules, found);
+      world.rules = entriesWithout(world.rules, found);
       if (world.recordsRepairs) world.calls.push(revoke(found, { at: at(), by: guard }));
       return undefined;
     },
@@ -113,8 +114,8 @@ export function createWorld({ mode = 'auto', tags = optedIn, ...config } = {}) {
     },
     revokes(named, { by = terraform() } = {}) {
       pass(world.pace);
-      const found = rulesWithout(named, world.rules).length === 0;
-      if (found) world.rules = rulesWithout(world.rules, named);
+      const found = entriesWithout(named, world.rules).length === 0;
+      if (found) world.rules = entriesWithout(world.rules, named);
       world.calls.push(revoke(named, { at: at(), by, error: found ? undefined : 'InvalidPermission.NotFound' }));
     },
     records(action, more) {

@@ -26,13 +26,13 @@ const [open, https, ssh, dns] = [
   'ingress tcp 22 10.0.0.0/8',
   'egress udp 53 10.0.0.2/32',
 ].map((text) => rule(text));
-const standalone = (name, rules) => declared('rules', `aws_security_group_rule.${name}`, { rules });
+const standalone = (name, rules) => declared('rules', `aws_security_group_rule.${name}`, { entries: rules });
 
 test('rules stand side by side, those of a finding first and those in order last', async () => {
   const states = statesOf([
     standalone('https', [https]),
     standalone('ssh', [ssh]),
-    declared('group', 'aws_security_group.web', { rules: [https, dns], inline: [] }),
+    declared('group', 'aws_security_group.web', { entries: [https, dns], inline: [] }),
   ]);
   expect(await rowsOf({ states, live: { groups: [liveGroup([https, dns, open])] } })).toEqual([
     ['none', 'egress all to 0.0.0.0/0 sgr-2', 'Not declared in a finding'],

@@ -1,7 +1,7 @@
 import { call, change, declared, groupId, liveGroup } from './story.ts';
 
 export const web = (more = {}) =>
-  declared('group', 'aws_security_group.web', { name: 'web', vpc: 'vpc-1', rules: [], inline: [], ...more });
+  declared('group', 'aws_security_group.web', { name: 'web', vpc: 'vpc-1', entries: [], inline: [], ...more });
 
 /** The group that a plan has yet to create. */
 export const newWeb = (more = {}) => web({ resource: 'aws_security_group.web', ...more });

@@ -1,19 +1,30 @@
+import { toPropagation } from '../../src/families/propagation/index.ts';
 import { call, declared, stateInfo, terraform } from './story.ts';
 
 const tableId = 'rtb-0a1';
 export const gateway = 'vgw-01';
 
-export const table = (propagatingGateways = [], more = {}) =>
-  declared('table', 'aws_route_table.private', { resource: tableId, propagatingGateways, inline: false, ...more });
+const entriesOf = (gateways) => gateways.map((one) => toPropagation(tableId, one));
+export const inline = ['propagating_vgws'];
 
-export const defaultTable = (propagatingGateways = []) =>
-  table(propagatingGateways, { address: 'aws_default_route_table.main', type: 'aws_default_route_table' });
+export const table = (gateways = [], more = {}) =>
+  declared('table', 'aws_route_table.private', {
+    resource: tableId,
+    entries: entriesOf(gateways),
+    inline: [],
+    ...more,
+  });
 
-export const propagation = declared('propagation', 'aws_vpn_gateway_route_propagation.private', {
-  resource: tableId,
-  gateway,
-  state: stateInfo('vpn.tfstate'),
-});
+export const defaultTable = (gateways = []) =>
+  table(gateways, { address: 'aws_default_route_table.main', type: 'aws_default_route_table', inline });
+
+export const propagationOf = (from) =>
+  declared('propagation', 'aws_vpn_gateway_route_propagation.private', {
+    resource: tableId,
+    entries: entriesOf([from]),
+    state: stateInfo('vpn.tfstate'),
+  });
+export const propagation = propagationOf(gateway);
 
 export const liveTable = (...propagatingGateways) => ({
   tables: [{ id: tableId, vpc: 'vpc-1', main: false, tags: {}, propagatingGateways }],

@@ -1,96 +1,192 @@
-import type { Evidence, Group } from '../../evidence/evidence.ts';
-import { currentRules, follows, lastingRemovals } from '../../evidence/history.ts';
-import { type Call, callsOf, succeeded } from '../../model/call.ts';
-import { describeRules, type Rule, rulesWithout, sharedRules } from '../../model/rule.ts';
-import type { Cause, Problem } from '../cause.ts';
-import { duplicateCode } from './duplicates.ts';
-import { type Refusal, refusals, requestedBy } from './requests.ts';
-import { shiftSteps, shiftsIn } from './shifts.ts';
+import { partition, uniq } from 'es-toolkit';
+import type { Evidence, Parent } from '../../evidence/evidence.ts';
+import { currentEntries, follows, lastingRemovals, requestedBy } from '../../evidence/history.ts';
+import { plannedOn, toolchainOf } from '../../evidence/ownership.ts';
+import type { Family } from '../../families/family.ts';
+import { keysOf } from '../../families/index.ts';
+import type { Call } from '../../model/call.ts';
+import { succeeded } from '../../model/call.ts';
+import type { Claim, Holder } from '../../model/declaration.ts';
+import type { Entry } from '../../model/entry.ts';
+import { distinctEntries, entriesWithout, sameEntries, sharedEntries } from '../../model/entry.ts';
+import type { Fix } from '../../model/fix.ts';
+import { fix, forget, inTurn, run } from '../../model/fix.ts';
+import { indexBy } from '../../model/index-by.ts';
+import type { Change } from '../../model/plan.ts';
+import type { Problem, SharedCause } from '../cause.ts';
+import type { FailedRequest } from './requests.ts';
+import { failedAsDuplicates } from './requests.ts';
 
 const race =
-  'Terraform does not order the create at one address after the destroy at the other. If the create comes first it fails as a duplicate, and the destroy then removes the rule.';
+  'Terraform does not order the create at one address after the destroy at the other. If the create comes first, the destroy then removes what it wanted.';
 
-/** The per-rule resources shift by modifies, which name a rule only by its id. */
-function modifiedAway({ group, call, requested }: Refusal): { calls: Call[]; rules: Rule[] } {
-  const calls = callsOf(group.applyOf(call), 'modify-rules').filter((other) => other !== call);
-  const edited = new Set(calls.flatMap(({ edits }) => edits.map(({ id }) => id)));
-  const madeAnew = calls.filter(succeeded).flatMap((other) => requestedBy(group, other));
-  const rules = rulesWithout(requested, madeAnew).filter(({ key }) => {
-    const live = currentRules(group).find((rule) => rule.key === key);
-    return live ? edited.has(live.id) : calls.some((other) => succeeded(other) && follows(other, call));
+/** Resources that change in place shift by modifies, which name an entry only by its id. */
+function modifiedAway({ parent, call, requested }: FailedRequest<Entry, Call>): { calls: Call[]; entries: Entry[] } {
+  const calls = parent.applyOf(call).filter((other) => other !== call && other.action === parent.family.writes.modify);
+  const edited = new Set(calls.flatMap(keysOf));
+  const madeAnew = calls.filter(succeeded).flatMap((other) => requestedBy(parent, other));
+  const entries = entriesWithout(requested, madeAnew).filter((entry) => {
+    const [live] = sharedEntries(currentEntries(parent), [entry]);
+    return live ? edited.has(live.id ?? '') : calls.some((other) => succeeded(other) && follows(other, call));
   });
-  return { calls: rules.length > 0 ? calls : [], rules };
+  return { calls: entries.length > 0 ? calls : [], entries };
 }
 
-function shiftedInCalls(evidence: Evidence): Problem[] {
-  return refusals(evidence, duplicateCode).flatMap((refusal) => {
-    const { group, call, requested } = refusal;
-    const removals = lastingRemovals(group).filter(
-      ({ call: revoke, rules }) =>
-        group.applyOf(call).includes(revoke) && follows(revoke, call) && sharedRules(rules, requested).length > 0,
+function inCalls(parent: Parent): Problem[] {
+  const { family } = parent;
+  return failedAsDuplicates(parent).flatMap((failed) => {
+    const { call, requested } = failed;
+    const removals = lastingRemovals(parent).filter(
+      ({ call: removal, entries }) =>
+        parent.applyOf(call) === parent.applyOf(removal) &&
+        follows(removal, call) &&
+        sharedEntries(entries, requested).length > 0,
     );
-    const modified = modifiedAway(refusal);
-    const shifted = sharedRules(requested, [...removals.flatMap(({ rules }) => rules), ...modified.rules]);
-    const cut = rulesWithout(shifted, currentRules(group));
+    const modified = modifiedAway(failed);
+    const shifted = sharedEntries(requested, [...removals.flatMap(({ entries }) => entries), ...modified.entries]);
+    const cut = entriesWithout(shifted, currentEntries(parent));
     if (shifted.length === 0) return [];
     return {
-      on: group,
+      on: parent,
       severity: cut.length > 0 ? 'critical' : 'high',
       confidence: 'certain',
-      summary: `Terraform failed to move ${describeRules(shifted, 3)} to another address${cut.length > 0 ? ', and removed it from the old one: traffic is cut' : ''}.`,
+      summary: `Terraform failed to move ${family.describe(shifted, 3)} to another address${cut.length > 0 ? ', and removed it from the old one: traffic is cut' : ''}.`,
       why: `A resource was renamed, or its index changed. ${race}`,
       calls: [call, ...removals.map((removal) => removal.call)],
       background: modified.calls,
-      facts: cut.length > 0 ? [{ when: 'now', text: `missing: ${describeRules(cut)}` }] : [],
-      rules: shifted,
-      fix: [
-        {
-          text:
-            cut.length > 0
-              ? 'Apply again now: nothing is in the way any more.'
-              : 'Run tfmedic check on a new plan, which prints the moves or imports that settle it.',
-        },
-        { text: 'Next time, add a moved block with the rename, or key the rules with for_each.' },
+      facts: cut.length > 0 ? [{ when: 'now', text: `missing: ${family.describe(cut)}` }] : [],
+      entries: shifted,
+      fixes: [
+        fix(
+          cut.length > 0
+            ? 'Apply again now: nothing is in the way any more.'
+            : 'Run tfmedic check on a new plan, which prints the moves or imports that settle it.',
+          `Next time, add a moved block with the rename, or key the ${family.words.entry}s with for_each.`,
+        ),
       ],
-      remedy:
-        cut.length > 0 ? { kind: 'restore', call: (removals.at(-1)?.call ?? call).id, cut, requested } : undefined,
+      remedy: family.remedyFor('address-shift', removals.at(-1)?.call ?? call, cut, requested),
     };
   });
 }
 
-function shiftedInPlan(evidence: Evidence, group: Group): Problem[] {
-  const shifts = shiftsIn(group);
+/** Entries that a plan takes from one address and gives to another. */
+interface Shift {
+  from: Change<Claim<Entry>> & { before: Claim<Entry> };
+  to: Change<Claim<Entry>>;
+  entries: Entry[];
+}
+
+/** Under `ignore_changes` a holder lists what it does not declare, so there the argument must refer to something. */
+function listedInline({ after, references }: Change<Holder<Entry>>, { argumentOf, traits }: Family): Entry[] {
+  const filled = after?.inline.filter((argument) => !traits.isOftenIgnored || references[argument]?.length);
+  return after?.entries.filter((entry) => filled?.includes(argumentOf(entry))) ?? [];
+}
+
+function shiftsIn(parent: Parent): Shift[] {
+  const claims = plannedOn(parent, 'claim');
+  const sources = claims.filter(
+    (change): change is Shift['from'] => !!change.before && !['no-op', 'forget'].includes(change.action),
+  );
+  if (sources.length === 0) return [];
+  const gains = [
+    ...claims.map((to) => ({ to, entries: entriesWithout(to.after?.entries ?? [], to.before?.entries ?? []) })),
+    ...plannedOn(parent, 'holder').map((to) => ({ to, entries: listedInline(to, parent.family) })),
+  ];
+  const gainsByKey = indexBy(gains, ({ entries }) => entries.map(({ key }) => key));
+  return sources.flatMap((from) => {
+    const lost = entriesWithout(from.before.entries, from.after?.entries ?? []);
+    const targets = uniq(lost.flatMap(({ key }) => gainsByKey.get(key) ?? []));
+    return targets.map(({ to, entries }) => ({ from, to, entries: sharedEntries(lost, entries) }));
+  });
+}
+
+/**
+ * Terraform refuses a `moved` block whose source is still declared, and chains those that share an address. So shifted
+ * indexes take commands, which first park what is in the way; what is parked and not moved on is destroyed.
+ */
+function moving(shifts: Shift[], { words }: Family): Fix {
+  if (shifts.every(({ from, to }) => from.action === 'delete' && to.action === 'create'))
+    return fix(
+      `Tell Terraform that the ${words.entry} has moved, so that nothing is ${words.remove}d.`,
+      shifts.map(({ from, to }) => ({ op: 'move' as const, address: from.address, to: to.address })),
+    );
+  const taken = shifts.filter(({ to }) => to.action !== 'create');
+  const parked = new Map(taken.map(({ to }, index) => [to.address, `${to.after?.type}.parked_${index}`]));
+  const moves = [...parked, ...shifts.map(({ from, to }) => [parked.get(from.address) ?? from.address, to.address])];
+  return fix(
+    `Move the ${words.entry}s to their new addresses in the state (moved blocks cannot shift indexes), then plan again.`,
+    moves.map((addresses) => run('terraform', 'state', 'mv', ...addresses)),
+  );
+}
+
+/** No block moves a resource to another type or other entries, so it is forgotten, and its entries are adopted. */
+function forgetting(shifts: Shift[], parent: Parent, evidence: Evidence): Fix {
+  const { family } = parent;
+  const shifted = shifts.flatMap(({ entries }) => entries);
+  const sources = uniq(shifts.map(({ from }) => from));
+  const targets = uniq(shifts.map(({ to }) => to)).filter(({ kind }) => kind === family.declaredBy.claim);
+  const keepsAll = sources.every(
+    ({ action, before }) => action === 'delete' && entriesWithout(before.entries, shifted).length === 0,
+  );
+  if (!keepsAll || targets.some(({ action }) => action !== 'create'))
+    return fix(
+      `Apply in two steps: first remove the ${family.words.entry} from its old address, then add it at the new one.`,
+      {
+        risk: 'Its traffic is cut in between.',
+      },
+    );
+  const described = family.liveIn(evidence.live)?.find(({ id }) => id === parent.id);
+  const live = distinctEntries([...sharedEntries(described ? family.entriesIn(described) : [], shifted), ...shifted]);
+  const toolchain = toolchainOf(evidence, parent);
+  return inTurn(
+    fix(
+      'Have Terraform forget the old address, and leave what it declared live.',
+      sources.map(({ before }) => forget(before)),
+    ),
+    ...targets.map(({ address, after }) => family.fixes.adopt(address, after?.entries ?? [], live, toolchain)),
+  );
+}
+
+/** How to make the same shifts in the state alone, so that nothing is removed. */
+function fixFor(shifts: Shift[], parent: Parent, evidence: Evidence): Fix {
+  const [plain, other] = partition(
+    shifts,
+    ({ from: { before }, to: { after } }) => after?.type === before.type && sameEntries(before.entries, after.entries),
+  );
+  return inTurn(
+    plain.length > 0 && moving(plain, parent.family),
+    other.length > 0 && forgetting(other, parent, evidence),
+    shifts.some(({ from }) => /\[\d+\]$/.test(from.address)) &&
+      fix(`Key the ${parent.family.words.entry}s with for_each, so that an edit to the list moves no other.`),
+  );
+}
+
+function inPlan(parent: Parent, evidence: Evidence): Problem[] {
+  const { describe, words, declaredBy } = parent.family;
+  const shifts = shiftsIn(parent);
   const [first] = shifts;
   if (!first) return [];
-  const intoInline = shifts.some(({ to }) => to.kind === 'group');
-  const keys = new Set(shifts.flatMap(({ rules }) => rules.map(({ key }) => key)));
+  const entries = shifts.flatMap((shift) => shift.entries);
+  const keys = new Set(entries.map(({ key }) => key));
   return [
     {
-      on: group,
+      on: parent,
       severity: 'high',
       confidence: 'certain',
-      summary: `The plan moves ${describeRules(first.rules, 3)} from ${first.from.address} to ${first.to.address}${shifts.length > 1 ? `, and ${shifts.length - 1} more` : ''}: the apply can fail and leave it revoked.`,
-      why: intoInline
-        ? 'The group sees that the rule is live and adds nothing, while the destroy at the old address revokes it.'
+      summary: `The plan moves ${describe(first.entries, 3)} from ${first.from.address} to ${first.to.address}${shifts.length > 1 ? `, and ${shifts.length - 1} more` : ''}: the apply can leave it ${words.remove}d.`,
+      why: shifts.some(({ to }) => to.kind === declaredBy.holder)
+        ? `The ${words.parent} sees that the ${words.entry} is live and adds nothing, while the destroy at the old address ${words.remove}s it.`
         : race,
-      calls: group.failures.filter(
-        (call) =>
-          duplicateCode.test(call.error?.code ?? '') && 'rules' in call && call.rules.some(({ key }) => keys.has(key)),
-      ),
-      facts: shifts.map(({ from, to, rules }) => ({
+      calls: failedAsDuplicates(parent).flatMap(({ call }) => (keysOf(call).some((key) => keys.has(key)) ? call : [])),
+      facts: shifts.map(({ from, to, entries }) => ({
         when: 'plan',
-        text: `${describeRules(rules, 6)} is moved from ${from.address} to ${to.address}`,
+        text: `${describe(entries, 6)} is moved from ${from.address} to ${to.address}`,
       })),
-      owners: shifts.flatMap(({ from, to }) => [to.after ?? [], from.before ?? []].flat()),
-      rules: shifts.flatMap(({ rules }) => rules),
-      fix: shiftSteps(evidence, group, shifts),
+      owners: shifts.flatMap(({ from, to }) => [to.after ?? [], from.before].flat()),
+      entries,
+      fixes: [fixFor(shifts, parent, evidence)],
     },
   ];
 }
 
-export const ruleAddressShift: Cause = {
-  name: 'rule-address-shift',
-  watches: ['authorize', 'revoke', 'modify-rules'],
-  inCalls: shiftedInCalls,
-  inPlan: (evidence) => evidence.groups.flatMap((group) => shiftedInPlan(evidence, group)),
-};
+export const addressShift: SharedCause = { role: 'address-shift', inCalls, inPlan };

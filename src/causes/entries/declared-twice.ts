@@ -1,146 +1,168 @@
 import { uniqBy } from 'es-toolkit';
-import type { Evidence, Group } from '../../evidence/evidence.ts';
-import { currentRules, lastCallOn } from '../../evidence/history.ts';
-import {
-  declares,
-  groupResources,
-  isInState,
-  noStateDoubt,
-  ownershipOf,
-  ownersOf,
-  toolchainOf,
-} from '../../evidence/ownership.ts';
-import { repeatedRules } from '../../families/rule/limits.ts';
-import { forgetCode } from '../../fix/state-edits.ts';
+import type { Evidence, Parent } from '../../evidence/evidence.ts';
+import { currentEntries, lastCallOn } from '../../evidence/history.ts';
+import { holdersOf, isInState, ownershipOf, ownersOf, plannedOn } from '../../evidence/ownership.ts';
+import type { Call } from '../../model/call.ts';
 import { byTerraform } from '../../model/call.ts';
-import { changesOf } from '../../model/plan.ts';
-import { describeRules, rulesWithout, sharedRules } from '../../model/rule.ts';
-import type { Cause, Problem } from '../cause.ts';
-import { type Duplicate, duplicatesIn, stuckOn } from './duplicates.ts';
-import { requester } from './requests.ts';
+import type { Claim } from '../../model/declaration.ts';
+import type { Entry } from '../../model/entry.ts';
+import { entriesWithout, includesEntry, repeatedEntries, sharedEntries } from '../../model/entry.ts';
+import { fix, forget } from '../../model/fix.ts';
+import { destroys } from '../../model/plan.ts';
+import type { Problem, SharedCause } from '../cause.ts';
+import { declares, noStateDoubt, requester } from '../cause.ts';
+import { removedThoughDeclared } from './flaps.ts';
+import type { Duplicate } from './requests.ts';
+import { duplicatesOn, stuckOn } from './requests.ts';
 
-const oneRule =
-  'To EC2 a rule is its direction, protocol, ports and peer; a different description does not make another.';
-
-/** Someone made the rule by hand and a state has it now: the import that mends the failure has been done. */
-function wasImported({ call, requested, makers, owners }: Duplicate): boolean {
-  const declared = owners.flatMap((owner) => owner.rules);
+/** Someone made the entry by hand and a state has it now: the import that mends the failure has been done. */
+function wasImported({ call, requested, makers, owners }: Duplicate<Entry, Call>): boolean {
+  const declared = owners.flatMap(({ entries }) => entries);
   return (
-    !call.planned && makers.length > 0 && !makers.some(byTerraform) && rulesWithout(requested, declared).length === 0
+    !call.planned && makers.length > 0 && !makers.some(byTerraform) && entriesWithout(requested, declared).length === 0
   );
 }
 
-function secondOwner(evidence: Evidence, duplicate: Duplicate): Problem[] {
-  const { group, call, inTheWay, makers, twin, owners } = duplicate;
-  // A failed update leaves the group's resource with the blocks that it wanted.
-  const [inline] = groupResources(group).filter(({ rules }) => sharedRules(repeatedRules(rules), inTheWay).length > 0);
-  const suspect = isInState(evidence, group) ? undefined : makers.find(byTerraform);
-  const rival =
-    owners[0]?.address ??
-    (inline && `another block of ${inline.address}`) ??
-    twin?.address ??
-    (twin ? 'another resource of the same apply' : suspect && `an earlier apply by ${suspect.caller.name}`);
-  if (!rival || wasImported(duplicate)) return [];
-  const stuck = stuckOn(duplicate);
-  const sure = Boolean(owners[0] ?? inline ?? twin);
-  return [
-    {
+function secondOwner(parent: Parent, evidence: Evidence): Problem[] {
+  const { describe, words } = parent.family;
+  return duplicatesOn(parent).flatMap((duplicate) => {
+    const { call, inTheWay, makers, twin, owners } = duplicate;
+    // A failed update leaves the holder with the blocks that it wanted.
+    const inline = holdersOf(parent).find(
+      ({ entries }) => sharedEntries(repeatedEntries(entries), inTheWay).length > 0,
+    );
+    const suspect = isInState(evidence, parent) ? undefined : makers.find(byTerraform);
+    const rival =
+      owners[0]?.address ??
+      (inline && `another block of ${inline.address}`) ??
+      twin?.address ??
+      (twin ? 'another resource of the same apply' : suspect && `an earlier apply by ${suspect.caller.name}`);
+    if (!rival || wasImported(duplicate)) return [];
+    const stuck = stuckOn(duplicate);
+    const sure = Boolean(owners[0] ?? inline ?? twin);
+    return {
       ...stuck,
       calls: twin?.planned ? [twin, call] : [call],
       confidence: sure ? 'certain' : 'likely',
-      summary: `${requester(call)} adds ${describeRules(inTheWay, 3)}, which already belongs to ${rival}.`,
-      why: `Two resources declare one rule, and the second fails. ${oneRule}`,
-      facts: [...stuck.facts, ...(twin?.planned ? [] : owners.map((owner) => declares(owner)))],
-      fix: [
-        {
-          text: `Keep one owner: take the rule out of ${inline && !owners[0] ? 'one of the two blocks' : (call.address ?? 'the resource that fails')}. Do not import it there, since destroying either resource would then remove it for both.`,
-        },
+      summary: `${requester(call)} adds ${describe(inTheWay, 3)}, which already belongs to ${rival}.`,
+      why: `Two resources declare one ${words.entry}, and the second fails. ${words.sameness}`,
+      facts: [...stuck.facts, ...(twin?.planned ? [] : owners.map((owner) => declares(parent, owner)))],
+      fixes: [
+        fix(
+          `Keep one owner: take the ${words.entry} out of ${inline && !owners[0] ? 'one of the two blocks' : (call.address ?? 'the resource that fails')}. Do not import it there, since destroying either resource would then remove it for both.`,
+        ),
       ],
       doubts: sure ? [] : [noStateDoubt],
-    },
-  ];
+    };
+  });
 }
 
-/** Both made it into a state, by an import or because the rule was once revoked between their creates. */
-function sharedInStates(evidence: Evidence, group: Group): Problem[] {
-  const shared = [...ownershipOf(group).ownersByKey.values()].filter((owners) => owners.length > 1);
+/** Both made it into a state: EC2 took the second, or it was imported, or the entry was gone between their creates. */
+function sharedInStates(parent: Parent): Problem[] {
+  const { describe, words } = parent.family;
+  const shared = [...ownershipOf(parent).ownersByKey.values()].filter((owners) => owners.length > 1);
   return shared.flatMap((declaring) => {
     const current = declaring.filter((owner) => !owner.deposed);
     const [first, ...others] = uniqBy(current, ({ address, state }) => `${address} ${state.lineage ?? state.name}`);
     const [second] = others;
     if (!first || !second) return [];
-    const rules = sharedRules(first.rules, second.rules);
-    const whole = rules.length === second.rules.length;
+    const entries = sharedEntries(first.entries, second.entries);
+    const spare = others.filter(({ state }) => state === second.state);
     return {
-      on: group,
+      on: parent,
       severity: 'medium',
       confidence: 'certain',
-      summary: `${first.address} and ${second.address} both declare ${describeRules(rules, 3)}.`,
-      why: `Destroying or replacing either one removes the rule for both. ${oneRule}`,
-      facts: [first, ...others].map((owner) => declares(owner)),
+      summary: `${first.address} and ${second.address} both declare ${describe(entries, 3)}.`,
+      why: `Destroying or replacing either one removes the ${words.entry} for both. ${words.sameness}`,
+      facts: [first, ...others].map((owner) => declares(parent, owner)),
       owners: [first, ...others],
-      rules,
-      fix: [
-        {
-          text: `Keep one owner: delete ${second.address} from its configuration, and have ${second.state.name} forget it, so that the rule stays.${whole ? '' : ' Then declare and import its other peers anew.'}`,
-          code: forgetCode([second.address], toolchainOf(evidence, group, second)),
-        },
+      entries,
+      fixes: [
+        fix(
+          `Keep one owner: delete ${spare.map(({ address }) => address).join(', ')} from its configuration, and have ${second.state.name} forget it, so that the ${words.entry} stays.`,
+          spare.map(forget),
+          spare.some((owner) => owner.entries.length > entries.length) &&
+            'Then declare and import its other peers anew.',
+        ),
       ],
     };
   });
 }
 
-/** The plan destroys one of two owners, which takes the rule from the other too. */
-function destroyedForBoth(evidence: Evidence, group: Group): Problem[] {
-  const destroyed = changesOf(group.changes, 'rules').filter(
-    ({ action }) => action === 'delete' || action === 'replace',
-  );
-  return destroyed.flatMap(({ address, before }) => {
-    const cut = rulesWithout(before?.rules ?? [], currentRules(group));
-    const [owner] = ownersOf(group, cut).filter(
-      (other) => other.address !== address || other.state.name !== before?.state.name,
+function takenFromBoth(parent: Parent, entries: Entry[], owner: Claim<Entry>): Omit<Problem, 'summary' | 'fixes'> {
+  const { words } = parent.family;
+  return {
+    on: parent,
+    severity: 'critical',
+    confidence: 'certain',
+    why: `Two resources declare one ${words.entry}, and either removes it for both. ${words.sameness}`,
+    facts: [declares(parent, owner)],
+    owners: [owner],
+    entries,
+  };
+}
+
+/** The plan destroys one of two owners. */
+function toBeDestroyedForBoth(parent: Parent): Problem[] {
+  const { family } = parent;
+  // Where EC2 takes a second add, the plan's calls are not forecast, since they cannot fail.
+  const isRemovedBy = (address: string, entry: Entry): boolean =>
+    family.onDuplicate === 'succeeds' ||
+    (!includesEntry(currentEntries(parent), entry) && lastCallOn(parent, 'remove', entry)?.address === address);
+  return plannedOn(parent, 'claim').flatMap((change) => {
+    const { address, before, after } = change;
+    if (!before || !destroys(change)) return [];
+    const cut = entriesWithout(before.entries, after?.entries ?? []).filter((entry) => isRemovedBy(address, entry));
+    const owner = ownersOf(parent, cut).find(
+      (other) => other.address !== address || other.state.name !== before.state.name,
     );
-    if (!before || !owner || owner.rules.every((rule) => lastCallOn(group, 'revoke', rule)?.address !== address))
-      return [];
-    const rules = sharedRules(cut, owner.rules);
+    if (!owner) return [];
+    const entries = sharedEntries(cut, owner.entries);
     return {
-      on: group,
-      severity: 'critical',
-      confidence: 'certain',
-      summary: `Destroying ${address} revokes ${describeRules(rules, 3)}, which ${owner.address} still declares.`,
-      why: `Two resources declare one rule, and either removes it for both. ${oneRule}`,
-      facts: [declares(owner)],
+      ...takenFromBoth(parent, entries, owner),
+      summary: `Destroying ${address} ${family.words.remove}s ${family.describe(entries, 3)}, which ${owner.address} still declares.`,
       owners: [before, owner],
-      rules,
-      fix: [
-        {
-          text: `Have Terraform forget ${address} instead.`,
-          code: forgetCode([address], toolchainOf(evidence, group)),
-        },
-      ],
+      fixes: [fix(`Have Terraform forget ${address} instead.`, forget(before))],
     };
   });
 }
 
-const inCalls = (evidence: Evidence): Problem[] =>
-  duplicatesIn(evidence).flatMap((duplicate) => secondOwner(evidence, duplicate));
-const inStates = (evidence: Evidence): Problem[] => evidence.groups.flatMap((group) => sharedInStates(evidence, group));
+/** Where a second add fails, two owners are rare, and a state from before the apply is the likelier reading. */
+function destroyedForBoth(parent: Parent): Problem[] {
+  const { family } = parent;
+  return (family.onDuplicate === 'succeeds' ? removedThoughDeclared(parent) : [])
+    .filter(({ byHolder }) => !byHolder)
+    .flatMap(({ call, entries, owners: [owner], settlesAt }) => {
+      if (!owner) return [];
+      return {
+        ...takenFromBoth(parent, entries, owner),
+        confidence: 'likely',
+        summary: `Terraform ${family.words.remove}d ${family.describe(entries, 3)}, which ${owner.address} still declares.`,
+        calls: [call],
+        fixes: [fix(`Apply the configuration of ${owner.state.name} again.`, 'Then keep one owner.')],
+        doubts: [
+          'The resource that was destroyed is in no state any more, and a state from before the apply looks alike.',
+        ],
+        remedy: family.remedyFor('declared-twice', call, entries, []),
+        settlesAt,
+      };
+    });
+}
 
-export const ruleDeclaredTwice: Cause = {
-  name: 'rule-declared-twice',
-  watches: ['authorize', 'revoke', 'modify-rules'],
+export const declaredTwice: SharedCause = {
+  role: 'declared-twice',
   givesWayTo: [
     'revoke-wrong-protocol',
-    'rule-address-shift',
+    'address-shift',
     'rule-partly-removed',
     'create-before-destroy-overlap',
     'rule-id-collision',
   ],
-  inCalls,
-  inPlan: (evidence) => [
-    ...inCalls(evidence),
-    ...inStates(evidence),
-    ...evidence.groups.flatMap((group) => destroyedForBoth(evidence, group)),
+  inCalls: (parent, evidence) => [...secondOwner(parent, evidence), ...destroyedForBoth(parent)],
+  inPlan: (parent, evidence) => [
+    ...secondOwner(parent, evidence),
+    ...sharedInStates(parent),
+    ...toBeDestroyedForBoth(parent),
   ],
-  inAudit: inStates,
+  inAudit: sharedInStates,
 };

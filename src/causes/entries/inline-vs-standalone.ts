@@ -1,165 +1,161 @@
-import type { Evidence, Group } from '../../evidence/evidence.ts';
-import { currentRules, lastCallOn, lastingRemovals } from '../../evidence/history.ts';
-import {
-  declares,
-  groupResources,
-  isInState,
-  noStateDoubt,
-  ownershipOf,
-  ownersOf,
-  predates,
-} from '../../evidence/ownership.ts';
-import { byTerraform, callsOf } from '../../model/call.ts';
-import { declarationsOf, type Owner } from '../../model/declaration.ts';
-import { changesOf } from '../../model/plan.ts';
-import { type Direction, describeRules, includesRule, type Rule, rulesWithout, sharedRules } from '../../model/rule.ts';
-import { minute } from '../../model/time.ts';
-import type { Cause, Problem } from '../cause.ts';
-import { flapsIn, isMutual } from './flaps.ts';
+import type { Evidence, Parent } from '../../evidence/evidence.ts';
+import { callsTo, currentEntries } from '../../evidence/history.ts';
+import { holdersOf, isInState, ownershipOf, ownersOf, plannedOn } from '../../evidence/ownership.ts';
+import { byTerraform } from '../../model/call.ts';
+import type { Holder, Owner } from '../../model/declaration.ts';
+import { declarationsOf } from '../../model/declaration.ts';
+import type { Entry } from '../../model/entry.ts';
+import { entriesWithout, sharedEntries } from '../../model/entry.ts';
+import { fix } from '../../model/fix.ts';
+import type { Change } from '../../model/plan.ts';
+import type { Problem, SharedCause } from '../cause.ts';
+import { declares, noStateDoubt } from '../cause.ts';
+import { flapsOn, isMutual, removedThoughDeclared } from './flaps.ts';
 
 const inlineUnproved =
-  'A state does not show inline blocks. Run tfmedic check on a plan of the stack that has the group to be sure.';
+  'A state does not show what is inline. Run tfmedic check on a plan of the stack that has the resource to be sure.';
 
-/** `rival` is the group with inline rules, or its exclusive rule list, where a state shows it. */
-function conflict(group: Group, rules: Rule[], rival: Owner | undefined = rivalOf(group)): Problem {
-  const owners = ownersOf(group, rules);
-  const cut = rulesWithout(rules, currentRules(group)).length > 0;
-  const direction: Direction = rules[0]?.direction ?? 'ingress';
-  const victim = owners[0]?.address ?? 'a standalone rule resource';
-  const exclusive = rival?.type.endsWith('_exclusive');
-  const remover = exclusive ? `${rival?.address}` : `the inline ${direction} rules of ${rival?.address ?? 'the group'}`;
-  const fix = exclusive
-    ? `Add the rule's id to ${direction}_rule_ids of ${rival?.address}, or delete that resource, which revokes nothing.`
-    : `Use one style for the group's ${direction}. Delete its ${direction} blocks (and any ${direction} = []), which revokes nothing; declare and import their rules as standalone resources; then apply.`;
+const rivalOf = (parent: Parent): Owner | undefined =>
+  declarationsOf(parent.declared, 'exclusive')[0] ?? holdersOf(parent)[0];
+
+/** `rival` is the holder with inline entries, or its exclusive list, where a state shows it. */
+function conflict(parent: Parent, entries: Entry[], rival: Owner | undefined = rivalOf(parent)): Problem {
+  const { family } = parent;
+  const { words } = family;
+  const owners = ownersOf(parent, entries);
+  const [argument = ''] = entries.map(family.argumentOf);
+  const victim = owners[0]?.address ?? `a standalone ${words.entry} resource`;
+  const exclusive = rival?.type.endsWith('_exclusive') ? rival.address : undefined;
+  const remover = exclusive ?? `the inline ${argument} of ${rival?.address ?? `the ${words.parent}`}`;
+  const claim = exclusive
+    ? `An exclusive list claims every ${words.entry} and ${words.remove}s what it does not list.`
+    : words.inline(argument, rival);
   return {
-    on: group,
-    severity: cut ? 'critical' : 'high',
+    on: parent,
+    severity: entriesWithout(entries, currentEntries(parent)).length > 0 ? 'critical' : 'high',
     confidence: 'certain',
-    summary: `In turn, ${victim} adds ${describeRules(rules, 3)}, and it is revoked by ${remover}.`,
-    why: `${exclusive ? 'An exclusive rule list' : `An inline ${direction} block, or ${direction} = [],`} claims every rule and revokes what it does not list. The next apply puts the rule back, and neither shows an error.`,
-    facts: owners.map((owner) => declares(owner, sharedRules(owner.rules, rules))),
+    summary: `In turn, ${victim} adds ${family.describe(entries, 3)}, and it is ${words.remove}d by ${remover}.`,
+    why: `${claim} The next apply puts the ${words.entry} back, and neither shows an error.`,
+    facts: owners.map((owner) => declares(parent, owner, sharedEntries(owner.entries, entries))),
     owners: [...owners, ...(rival ? [rival] : [])],
-    rules,
-    fix: [{ text: fix }],
+    entries,
+    fixes: exclusive
+      ? [
+          fix(`Add the ${words.entry}'s id to ${argument}_${words.entry}_ids of ${exclusive}.`),
+          fix(`Delete that resource, which ${words.remove}s nothing.`),
+        ]
+      : [family.fixes.oneStyle(argument, rival)],
   };
 }
 
-const rivalOf = (group: Group): Owner | undefined =>
-  declarationsOf(group.declared, 'exclusive')[0] ?? groupResources(group)[0];
-
-/** Terraform keeps revoking what Terraform keeps adding. */
-function repeated(evidence: Evidence, group: Group): Problem[] {
-  return flapsIn(group).flatMap((flap) => {
-    const { added, removed, rules, calls } = flap;
-    const declared = ownersOf(group, rules).length > 0;
+/** Terraform keeps removing what Terraform keeps adding. */
+function repeated(parent: Parent, evidence: Evidence): Problem[] {
+  return flapsOn(parent).flatMap((flap) => {
+    const { added, removed, entries, calls, cut } = flap;
+    const declared = ownersOf(parent, entries).length > 0;
     const oneStack = added.caller.principal === removed.caller.principal;
     if (!byTerraform(added) || !byTerraform(removed)) return [];
-    // One stack whose state lacks the rule has just opened and closed it twice.
-    if (!declared && ((oneStack && isInState(evidence, group)) || isMutual(group, flap))) return [];
+    // One stack whose state lacks the entry has just added and removed it twice.
+    if (!declared && ((oneStack && isInState(evidence, parent)) || isMutual(parent, flap))) return [];
     return {
-      ...conflict(group, rules),
+      ...conflict(parent, entries),
       calls,
+      remedy: declared && cut ? parent.family.remedyFor('inline-vs-standalone', removed, entries, []) : undefined,
       ...(!declared && { confidence: 'likely' as const, doubts: [noStateDoubt] }),
     };
   });
 }
 
-/** Terraform revoked, once, a rule that a standalone resource still declares. */
-function revokedThoughDeclared(group: Group): Problem[] {
-  return lastingRemovals(group).flatMap(({ call, rules: removed }) => {
-    const isDeclared = (rule: Rule): boolean => ownersOf(group, [rule]).some((owner) => !owner.deposed);
-    const rules = rulesWithout(removed.filter(isDeclared), currentRules(group)).filter(
-      (rule) => lastCallOn(group, 'revoke', rule) === call,
-    );
-    if (rules.length === 0 || !byTerraform(call)) return [];
-    if (flapsIn(group).some((flap) => flap.removed === call && byTerraform(flap.added))) return [];
-    // An inline update saves the group without the rule. The destroy of a second owner does not touch the group.
-    const stillSeen = groupResources(group).some(
-      (resource) => !predates(resource, call.time) && sharedRules(resource.rules, rules).length > 0,
-    );
-    if (stillSeen && call.ruleIds.length === 0) return [];
-    const maybeDestroyed = ownersOf(group, rules).every((owner) => predates(owner, call.time));
-    const makers = rules.flatMap((rule) => lastCallOn(group, 'authorize', rule, call.time) ?? []);
-    const oneStack = makers.every(({ caller }) => caller.principal === call.caller.principal);
-    return {
-      ...conflict(group, rules),
-      confidence: 'likely',
+function removedOnce(parent: Parent): Problem[] {
+  const isSure = parent.family.traits.removesExactly && holdersOf(parent).length > 0;
+  return removedThoughDeclared(parent)
+    .filter(
+      ({ call, byHolder }) =>
+        byHolder && !flapsOn(parent).some((flap) => flap.removed === call && byTerraform(flap.added)),
+    )
+    .map(({ call, entries, makers, settlesAt }) => ({
+      ...conflict(parent, entries),
+      confidence: isSure ? 'certain' : 'likely',
       calls: [call],
       background: makers,
-      settlesAt: maybeDestroyed && oneStack ? call.time + 30 * minute : undefined,
-      doubts: [inlineUnproved],
-    };
-  });
+      settlesAt,
+      doubts: isSure ? [] : [inlineUnproved],
+      remedy: parent.family.remedyFor('inline-vs-standalone', call, entries, []),
+    }));
 }
 
-function unlisted(group: Group): Problem[] {
-  const { standalone, liveByKey } = ownershipOf(group);
-  return declarationsOf(group.declared, 'exclusive').flatMap((exclusive) => {
-    const isUnlisted = ({ key, id = liveByKey.get(key)?.id }: Rule): boolean =>
+function unlisted(parent: Parent): Problem[] {
+  const { standalone, liveByKey } = ownershipOf(parent);
+  return declarationsOf(parent.declared, 'exclusive').flatMap((exclusive) => {
+    const isUnlisted = ({ key, id = liveByKey.get(key)?.id }: Entry): boolean =>
       id !== undefined && !exclusive.ruleIds.includes(id);
-    const rules = standalone.flatMap((owner) => owner.rules.filter(isUnlisted));
-    return rules.length > 0 ? conflict(group, rules, exclusive) : [];
+    const entries = standalone.flatMap((owner) => owner.entries.filter(isUnlisted));
+    return entries.length > 0 ? conflict(parent, entries, exclusive) : [];
   });
 }
 
-function inPlan(group: Group): Problem[] {
-  const standalone = ownershipOf(group).standalone.flatMap((owner) => owner.rules);
-  return changesOf(group.changes, 'group').flatMap(({ address, action, after }) =>
-    (after?.resource === group.id ? after.inline : []).flatMap((direction) => {
-      const beside = standalone.filter((rule) => rule.direction === direction && rule.peerKind !== 'none');
-      const rules = rulesWithout(beside, after?.rules ?? []);
-      const calls = callsOf(group.calls, 'revoke').filter(
-        (call) => call.address === address && sharedRules(call.rules, rules).length > 0,
-      );
-      // A plan does not show ignore_changes, but a group that already tolerates a standalone rule must have it.
-      const mayIgnore = action === 'no-op' || (action === 'update' && calls.length === 0);
-      if (rules.length === 0 || (mayIgnore && rules.length < beside.length)) return [];
-      const doubts =
-        calls.length === 0
-          ? [`A plan does not show ignore_changes. If the group ignores ${direction}, there is no conflict.`]
-          : [];
-      return {
-        ...conflict(group, rules, after),
-        severity: calls.length > 0 ? 'critical' : 'high',
-        confidence: calls.length > 0 ? 'certain' : 'likely',
-        calls,
-        doubts,
-      };
-    }),
+/** The standalone entries that an inline argument leaves out. `change` is the holder's, where a plan has it. */
+function leftOut(parent: Parent, holder: Holder<Entry>, argument: string, change?: Change<Holder<Entry>>): Problem[] {
+  const { family } = parent;
+  const standalone = ownershipOf(parent).standalone.flatMap(({ entries }) => entries);
+  const beside = standalone.filter((entry) => family.argumentOf(entry) === argument && !family.isExempt?.(entry));
+  const entries = entriesWithout(beside, holder.entries);
+  const had = change?.before?.entries ?? (family.onDuplicate === 'succeeds' ? currentEntries(parent) : []);
+  const removes = change !== undefined && sharedEntries(had, entries).length > 0;
+  const isWritten = change !== undefined && change.action !== 'no-op';
+  // Nothing shows ignore_changes, but a holder that already tolerates a standalone entry must have it.
+  const tolerates = entries.length < beside.length && !removes && change && ['no-op', 'update'].includes(change.action);
+  if (entries.length === 0 || tolerates) return [];
+  const calls = callsTo(parent, 'remove').filter(
+    (call) => call.address === holder.address && sharedEntries(family.effectOf(call), entries).length > 0,
   );
+  const problem = { ...conflict(parent, entries, holder), calls };
+  if (removes) return [{ ...problem, severity: 'critical' }];
+  const doubts = [`Neither a plan nor a state shows ignore_changes. If it has ${argument}, there is no conflict.`];
+  return family.traits.isOftenIgnored
+    ? [{ ...problem, severity: isWritten ? 'medium' : 'info', confidence: 'possible', doubts }]
+    : [{ ...problem, severity: 'high', confidence: 'likely', doubts }];
 }
 
-/** The state that an inline update leaves: the group lists just the rules that are live, and a standalone one is gone. */
-function afterInlineUpdate(group: Group): Problem[] {
-  const { unmet, undeclared } = ownershipOf(group);
-  const [resource] = groupResources(group);
-  const missing = unmet.flatMap(({ rules }) => rules);
-  const inline = undeclared.filter(
-    (rule) =>
-      resource && includesRule(resource.rules, rule) && missing.some(({ direction }) => direction === rule.direction),
-  );
-  const rules = rulesWithout(missing, resource?.rules ?? []).filter(({ direction }) =>
-    inline.some((rule) => rule.direction === direction),
-  );
-  if (rules.length === 0) return [];
+function inPlan(parent: Parent): Problem[] {
+  const planned = plannedOn(parent, 'holder');
+  const isAddedTo = plannedOn(parent, 'claim').some(({ action }) => action !== 'no-op');
+  return holdersOf(parent).flatMap((holder) => {
+    const change = planned.find(({ after }) => after === holder);
+    return (change || isAddedTo ? holder.inline : []).flatMap((argument) => leftOut(parent, holder, argument, change));
+  });
+}
+
+/**
+ * An inline update leaves a holder that lists just what is live, and a standalone entry that is gone. That it is inline
+ * shows in its type, or in the undeclared entries that it lists.
+ */
+function inAudit(parent: Parent): Problem[] {
+  const { unmet, undeclared } = ownershipOf(parent);
+  const { argumentOf, traits } = parent.family;
+  const [holder] = holdersOf(parent);
+  if (!holder || (unmet.length === 0 && holder.inline.length === 0)) return [];
+  const listed = traits.isOftenIgnored ? [] : sharedEntries(undeclared, holder.entries);
+  const inline = new Set([...holder.inline, ...listed.map(argumentOf)]);
+  const absent = unmet.flatMap(({ entries }) => entries);
+  const gone = entriesWithout(absent, holder.entries).filter((entry) => inline.has(argumentOf(entry)));
+  if (gone.length === 0) return holder.inline.flatMap((argument) => leftOut(parent, holder, argument));
+  const own = listed.filter((entry) => gone.some((other) => argumentOf(other) === argumentOf(entry)));
   return [
     {
-      ...conflict(group, rules, resource),
+      ...conflict(parent, gone, holder),
+      severity: traits.whenMissing,
       confidence: 'likely',
-      rules: [...rules, ...inline],
+      entries: [...gone, ...own],
       doubts: [inlineUnproved],
     },
   ];
 }
 
-export const inlineVsStandalone: Cause = {
-  name: 'inline-vs-standalone',
-  watches: ['authorize', 'revoke', 'delete-group'],
-  givesWayTo: ['revoke-wrong-protocol', 'rule-address-shift'],
-  inCalls: (evidence) =>
-    evidence.groups
-      .filter(({ deleted }) => !deleted)
-      .flatMap((group) => [...repeated(evidence, group), ...revokedThoughDeclared(group)]),
-  inPlan: ({ groups }) => groups.flatMap((group) => [...inPlan(group), ...unlisted(group)]),
-  inAudit: ({ groups }) => groups.flatMap((group) => [...unlisted(group), ...afterInlineUpdate(group)]),
+export const inlineVsStandalone: SharedCause = {
+  role: 'inline-vs-standalone',
+  givesWayTo: ['revoke-wrong-protocol', 'address-shift'],
+  inCalls: (parent, evidence) => (parent.deleted ? [] : [...repeated(parent, evidence), ...removedOnce(parent)]),
+  inPlan: (parent) => [...inPlan(parent), ...unlisted(parent)],
+  inAudit: (parent) => [...unlisted(parent), ...inAudit(parent)],
 };

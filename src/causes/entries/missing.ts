@@ -1,39 +1,45 @@
-import type { Group } from '../../evidence/evidence.ts';
-import { declares, ownershipOf } from '../../evidence/ownership.ts';
-import type { DeclaredRules } from '../../model/declaration.ts';
-import { describeRules, type Rule } from '../../model/rule.ts';
-import type { Cause } from '../cause.ts';
+import type { Parent } from '../../evidence/evidence.ts';
+import { liveEntries, ownershipOf } from '../../evidence/ownership.ts';
+import type { Claim } from '../../model/declaration.ts';
+import type { Entry } from '../../model/entry.ts';
+import { fix, run } from '../../model/fix.ts';
+import type { Problem, SharedCause } from '../cause.ts';
+import { declares, onEntries } from '../cause.ts';
 
-function whatIsLive({ live }: Group, owner: DeclaredRules, rules: Rule[]): string {
-  const edited = live?.rules.find(({ id }) => id !== undefined && id === owner.id);
-  return edited
-    ? `${edited.id} has been changed to ${describeRules([edited])}`
-    : `the group lacks ${describeRules(rules, 6)}`;
+function unmet(parent: Parent, owner: Claim<Entry>, absent: Entry[]): Problem[] {
+  const { family, id } = parent;
+  const { words } = family;
+  const edited = liveEntries(parent)?.find((entry) => entry.id !== undefined && entry.id === owner.id);
+  return onEntries(absent, (entries) => ({
+    on: parent,
+    severity: family.traits.whenMissing,
+    confidence: 'certain',
+    summary: `${owner.address} declares ${family.describe(entries, 3)}, which is not live.`,
+    why: `The ${words.entry} was removed or changed after the state was written.`,
+    facts: [
+      declares(parent, owner),
+      {
+        when: 'now',
+        text: edited
+          ? `${edited.id} has been changed to ${family.describe([edited])}`
+          : `the ${words.parent} lacks ${family.describe(entries, 6)}`,
+      },
+    ],
+    owners: [owner],
+    fixes: [
+      fix(
+        'Find out who changed it, and why.',
+        run('tfmedic', 'why', id),
+        absent.length < owner.entries.length
+          ? `${owner.address} has other peers that are still live, so an apply would fail on them. Add the missing ones back outside Terraform, or split it into one resource per peer.`
+          : `If it is still wanted, apply the configuration of ${owner.state.name}.`,
+      ),
+    ],
+  }));
 }
 
-export const ruleMissing: Cause = {
-  name: 'rule-missing',
-  watches: [],
+export const missing: SharedCause = {
+  role: 'missing',
   givesWayTo: ['inline-vs-standalone', 'referenced-group-unreachable'],
-  inAudit: ({ groups }) =>
-    groups.flatMap((group) =>
-      ownershipOf(group).unmet.map(({ owner, rules }) => ({
-        on: group,
-        severity: 'critical',
-        confidence: 'certain',
-        summary: `${owner.address} declares ${describeRules(rules, 3)}, which is not live.`,
-        why: 'The rule was removed or changed after the state was written.',
-        facts: [declares(owner), { when: 'now', text: whatIsLive(group, owner, rules) }],
-        owners: [owner],
-        rules,
-        fix: [
-          { text: `Find out who changed it, and why: tfmedic why ${group.id}` },
-          rules.length < owner.rules.length
-            ? {
-                text: `${owner.address} has other peers that are still live, so an apply would fail on them. Add the missing ones back outside Terraform, or split it into one resource per peer.`,
-              }
-            : { text: 'If it is still wanted, apply.' },
-        ],
-      })),
-    ),
+  inAudit: (parent) => ownershipOf(parent).unmet.flatMap(({ owner, entries }) => unmet(parent, owner, entries)),
 };

@@ -1,49 +1,53 @@
-import type { Group } from '../../evidence/evidence.ts';
-import { groupResources, ownersOf } from '../../evidence/ownership.ts';
-import { hclBlock } from '../../fix/hcl.ts';
-import { hcl } from '../../fix/state-edits.ts';
+import type { Parent } from '../../evidence/evidence.ts';
+import { holdersOf, ownersOf } from '../../evidence/ownership.ts';
 import { byTerraform, describeCaller } from '../../model/call.ts';
-import { describeRules } from '../../model/rule.ts';
-import type { Cause, Problem } from '../cause.ts';
-import { flapsIn, isMutual } from './flaps.ts';
+import type { Fix } from '../../model/fix.ts';
+import { fix, ignoreChanges } from '../../model/fix.ts';
+import type { Problem, SharedCause } from '../cause.ts';
+import type { Flap } from './flaps.ts';
+import { flapsOn, isMutual } from './flaps.ts';
 
-function undoingEachOther(group: Group): Problem[] {
-  return flapsIn(group).flatMap((flap) => {
-    const { added, removed, rules, calls, cut } = flap;
+function fixesFor(parent: Parent, { added, removed, entries: [first] }: Flap): Fix[] {
+  const { entry, parent: place } = parent.family.words;
+  const other = (byTerraform(removed) ? added : removed).caller.name;
+  if (!byTerraform(removed) || !first)
+    return [
+      fix(
+        `Find out why ${other} removes the ${entry}. Then move it to a ${place} that ${other} leaves alone, or take it out of the configuration.`,
+      ),
+    ];
+  return [
+    fix(`Give ${other} a ${place} of its own.`),
+    fix(
+      `Add this to the ${place}'s resource, so that its inline ${entry}s leave others alone.`,
+      ignoreChanges(holdersOf(parent)[0]?.address, parent.family.argumentOf(first)),
+      { risk: 'Edits to them are then ignored too.' },
+    ),
+  ];
+}
+
+function undoingEachOther(parent: Parent): Problem[] {
+  return flapsOn(parent).flatMap((flap) => {
+    const { added, removed, entries, calls, cut } = flap;
     const twoPipelines = byTerraform(added) && byTerraform(removed);
-    const conflicts = twoPipelines ? isMutual(group, flap) : byTerraform(added) || byTerraform(removed);
-    if (!conflicts || added.caller.kind === 'guard' || group.deleted) return [];
-    const other = (byTerraform(removed) ? added : removed).caller.name;
-    const ignore = hclBlock('lifecycle', { ignore_changes: `[${removed.direction}]` });
+    const conflicts = twoPipelines ? isMutual(parent, flap) : byTerraform(added) || byTerraform(removed);
+    if (!conflicts || added.caller.kind === 'guard' || parent.deleted) return [];
     return {
-      on: group,
+      on: parent,
       severity: cut ? 'critical' : 'high',
       confidence: 'certain',
-      summary: `${describeCaller(added.caller)} keeps adding ${describeRules(rules, 3)}, and ${describeCaller(removed.caller)} keeps removing it.`,
-      why: 'Each writer takes the group for its own, and undoes what the other did. No call fails.',
+      summary: `${describeCaller(added.caller)} keeps adding ${parent.family.describe(entries, 3)}, and ${describeCaller(removed.caller)} keeps removing it.`,
+      why: `Each writer takes the ${parent.family.words.parent} for its own, and undoes what the other did. No call fails.`,
       calls,
-      owners: [...ownersOf(group, rules), ...groupResources(group)],
-      rules,
-      fix: byTerraform(removed)
-        ? [
-            { text: `Give ${other} a group of its own, and attach both groups to the workload.` },
-            {
-              text: `Or add this to the group's resource, so that its inline rules leave others alone. Edits to them are then ignored too.`,
-              code: hcl(ignore),
-            },
-          ]
-        : [
-            {
-              text: `Find out why ${other} removes the rule. Then move it to a group that ${other} leaves alone, or take it out of the configuration.`,
-            },
-          ],
+      owners: [...ownersOf(parent, entries), ...holdersOf(parent)],
+      entries,
+      fixes: fixesFor(parent, flap),
     };
   });
 }
 
-export const otherWriterConflict: Cause = {
-  name: 'other-writer-conflict',
-  watches: ['authorize', 'revoke', 'delete-group'],
+export const otherWriter: SharedCause = {
+  role: 'other-writer',
   givesWayTo: ['inline-vs-standalone'],
-  inCalls: ({ groups }) => groups.flatMap(undoingEachOther),
+  inCalls: undoingEachOther,
 };

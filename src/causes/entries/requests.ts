@@ -1,42 +1,118 @@
-import type { Evidence, Group } from '../../evidence/evidence.ts';
-import { type Call, rulesOf } from '../../model/call.ts';
-import { declarationsOf } from '../../model/declaration.ts';
-import { type Rule, toRule } from '../../model/rule.ts';
-
-/** The rules that a call asks to have. A modify gives no direction, so that comes from wherever its id was seen. */
-export function requestedBy(group: Group, call: Call): Rule[] {
-  if (call.action === 'authorize' || call.action === 'set-description') return call.rules;
-  if (call.action !== 'modify-rules') return [];
-  const declared = declarationsOf(group.declared, 'rules').flatMap((owner) => owner.rules);
-  const seen = [...(group.live?.rules ?? []), ...declared, ...group.calls.flatMap(rulesOf)];
-  return call.edits.map((edit) =>
-    toRule({ direction: seen.find(({ id }) => id === edit.id)?.direction ?? 'ingress', ...edit }),
-  );
-}
-
-export interface Refusal {
-  group: Group;
+import { uniq } from 'es-toolkit';
+import { breath } from '../../evidence/applies.ts';
+import type { Parent, Subject } from '../../evidence/evidence.ts';
+import { remembered } from '../../evidence/evidence.ts';
+import { currentEntries, follows, lastCallOn, requestedBy } from '../../evidence/history.ts';
+import { isListedByHolder, ownersOf } from '../../evidence/ownership.ts';
+import type { Call, RuleCall } from '../../model/call.ts';
+import { succeeded } from '../../model/call.ts';
+import type { Claim } from '../../model/declaration.ts';
+import type { Entry } from '../../model/entry.ts';
+import { sharedEntries } from '../../model/entry.ts';
+import type { Rule } from '../../model/rule.ts';
+import type { Problem } from '../cause.ts';
+import { isLive } from '../cause.ts';
+export interface FailedRequest<E extends Entry, C extends Call> {
+  parent: Parent<E, C>;
   call: Call;
-  requested: Rule[];
+  requested: E[];
 }
 
-/** The standing failures to add or change rules whose error code matches. */
-export function refusals({ groups }: Evidence, code: RegExp): Refusal[] {
-  return groups.flatMap((group) =>
-    group.failures
+/** The standing failures to add or change entries whose error code matches. */
+export function failedRequests<E extends Entry, C extends Call, P>(
+  parents: (P & Parent<E, C>)[],
+  code: RegExp,
+): (FailedRequest<E, C> & { parent: P })[] {
+  return parents.flatMap((parent) =>
+    parent.failures
       .filter((call) => code.test(call.error?.code ?? ''))
-      .map((call) => ({ group, call, requested: requestedBy(group, call) }))
+      .map((call) => ({ parent, call, requested: requestedBy(parent, call) }))
       .filter(({ requested }) => requested.length > 0),
   );
 }
 
-/** The subject of a sentence about a call. */
-export function requester(call: Call): string {
-  return call.address ?? 'Terraform';
+export function failedAsDuplicates<E extends Entry, C extends Call>(parent: Parent<E, C>): FailedRequest<E, C>[] {
+  const { onDuplicate } = parent.family;
+  return onDuplicate === 'succeeds' ? [] : failedRequests([parent], onDuplicate.code);
 }
 
-/** Whether a call belongs to the last apply that its caller made on the group. */
-export function isFromLastApply(group: Group, call: Call): boolean {
-  const last = group.calls.findLast(({ caller }) => caller.principal === call.caller.principal);
-  return last !== undefined && group.applyOf(last) === group.applyOf(call);
+/** A call that failed as a duplicate, and what it ran into. */
+export interface Duplicate<E extends Entry = Rule, C extends Call = RuleCall> extends FailedRequest<E, C> {
+  /** The requested entries that are still live, in their live form. Never empty. */
+  inTheWay: E[];
+  /** The calls that made them, where those are known. */
+  makers: C[];
+  /** The maker that came just before, and so from another resource of the same apply. */
+  twin?: C;
+  /** The standalone resources that declare them. */
+  owners: Claim<E>[];
+}
+
+type Failed = FailedRequest<Entry, Call>;
+
+function namedInError<E extends Entry>({ parent, call, requested }: FailedRequest<E, Call>): E[] {
+  const { onDuplicate } = parent.family;
+  const named = requested.filter(
+    (entry) => onDuplicate !== 'succeeds' && onDuplicate.isNamedIn(call.error?.message ?? '', entry),
+  );
+  return named.length === 1 ? named : requested;
+}
+
+/** A modify does not say what it changed from, so any since the failure may have cleared the way. */
+function clearedSince({ parent, call, requested }: Failed): boolean {
+  const removals = requested.flatMap((entry) => lastCallOn(parent, 'remove', entry) ?? []);
+  const modifies = parent.calls.filter((later) => later.action === parent.family.writes.modify && succeeded(later));
+  return [...removals, ...modifies].some((later) => follows(later, call));
+}
+
+/** It has another id than the entry that the call ran into, so calls that are not on record have mended things since. */
+function isMadeAnew({ parent, call }: Failed, live: Entry): boolean {
+  const maker = lastCallOn(parent, 'add', live, call.time);
+  const [met] = sharedEntries(maker ? parent.family.effectOf(maker) : [], [live]);
+  return !call.planned && Boolean(met?.id && live.id && met.id !== live.id) && ownersOf(parent, [live]).length > 0;
+}
+
+/** Two applies may follow each other within seconds, so only an unbroken run of calls suggests that there was one. */
+function leadsStraightTo({ parent, call }: Failed, maker: Call): boolean {
+  const made = parent.family.effectOf(maker);
+  // A holder learns of a standalone entry only from a refresh, so another apply has begun since it was made.
+  if (!maker.planned && ownersOf(parent, made).length > 0 && isListedByHolder(parent, made)) return false;
+  const between = parent.applyOf(call).filter(({ time }) => time >= maker.time && time <= call.time);
+  return (
+    between.includes(maker) && between.every(({ time }, index) => time - (between[index - 1]?.time ?? time) <= breath)
+  );
+}
+
+export const duplicatesOn = remembered(<E extends Entry, C extends Call>(parent: Parent<E, C>): Duplicate<E, C>[] =>
+  failedAsDuplicates(parent).flatMap((failed) => {
+    const { call, requested } = failed;
+    const live = sharedEntries(currentEntries(parent), requested);
+    if (live.length > 0 && live.every((entry) => isMadeAnew(failed, entry))) return [];
+    // EC2 said that an entry was there. Unless it has been removed since, a read that lacks it is stale or absent.
+    const inTheWay = live.length > 0 || clearedSince(failed) ? live : namedInError(failed);
+    const makers = uniq(inTheWay.flatMap((entry) => lastCallOn(parent, 'add', entry, call.time) ?? []));
+    const twin = makers.find((maker) => leadsStraightTo(failed, maker));
+    return inTheWay.length > 0 ? [{ ...failed, inTheWay, makers, twin, owners: ownersOf(parent, inTheWay) }] : [];
+  }),
+);
+
+/** What every cause of a duplicate says alike: the apply is stuck on these entries, which these calls made. */
+export function stuckOn({ parent, call, inTheWay, makers, owners }: Duplicate<Entry, Call>) {
+  const madeInPlan = call.planned && makers.length > 0;
+  return {
+    on: parent,
+    severity: 'high',
+    calls: [call],
+    background: makers,
+    facts: parent.live && !madeInPlan ? isLive(parent, inTheWay) : [],
+    owners,
+    entries: inTheWay,
+    wantsHistoryOf: makers.length === 0 && !call.planned ? [parent.id] : [],
+  } satisfies Partial<Problem>;
+}
+
+/** Whether a call belongs to the last apply that its caller made on the resource. */
+export function isFromLastApply({ calls, applyOf }: Subject, call: Call): boolean {
+  const last = calls.findLast(({ caller }) => caller.principal === call.caller.principal);
+  return last !== undefined && applyOf(last) === applyOf(call);
 }

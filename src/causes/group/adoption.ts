@@ -1,6 +1,7 @@
 import type { Group } from '../../evidence/evidence.ts';
-import { effectOf, lastCallOn } from '../../evidence/history.ts';
+import { lastCallOn } from '../../evidence/history.ts';
 import { groupResources } from '../../evidence/ownership.ts';
+import { effectOf } from '../../families/rule/calls.ts';
 import { byTerraform, callsOf, type RuleCall, succeeded } from '../../model/call.ts';
 import { allProtocols, type Rule } from '../../model/rule.ts';
 import { second } from '../../model/time.ts';
@@ -39,12 +40,12 @@ function stockRevoked(group: Group, revokes: RuleCall[]): Rule[] {
   return revokes.flatMap((call) =>
     effectOf(call)
       .filter(isStock)
-      .filter((rule) => lastCallOn(group, 'authorize', rule, call.time - second)?.caller.kind !== 'terraform'),
+      .filter((rule) => lastCallOn(group, 'add', rule, call.time - second)?.caller.kind !== 'terraform'),
   );
 }
 
 /** No live rule is older than these revokes. */
 function emptied(group: Group, [first]: RuleCall[]): boolean {
-  const isNewer = (rule: Rule): boolean => (lastCallOn(group, 'authorize', rule)?.time ?? 0) >= (first?.time ?? 0);
+  const isNewer = (rule: Rule): boolean => (lastCallOn(group, 'add', rule)?.time ?? 0) >= (first?.time ?? 0);
   return group.live?.rules.every(isNewer) ?? false;
 }

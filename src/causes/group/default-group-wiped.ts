@@ -1,20 +1,22 @@
 import type { Evidence, Group } from '../../evidence/evidence.ts';
-import { effectOf, lastCallOn } from '../../evidence/history.ts';
-import { groupResources, noAccountDoubt } from '../../evidence/ownership.ts';
-import { hclBlock, hclList, hclString } from '../../fix/hcl.ts';
-import { hcl } from '../../fix/state-edits.ts';
+import { lastCallOn } from '../../evidence/history.ts';
+import { groupResources } from '../../evidence/ownership.ts';
+import { effectOf } from '../../families/rule/calls.ts';
+import { inlineBlock } from '../../families/rule/fixes.ts';
 import { callsOf } from '../../model/call.ts';
 import type { DeclaredGroup, DeclaredRules } from '../../model/declaration.ts';
+import { entriesWithout } from '../../model/entry.ts';
+import { fix } from '../../model/fix.ts';
 import { changesOf } from '../../model/plan.ts';
-import { describeRules, hasPorts, type Rule, rulesWithout, toRule } from '../../model/rule.ts';
+import { describeRules, type Rule, toRule } from '../../model/rule.ts';
 import { minute } from '../../model/time.ts';
 import type { Cause, Problem } from '../cause.ts';
+import { noAccountDoubt } from '../cause.ts';
 import { adoptionOf, defaultGroupType, isStock } from './adoption.ts';
 import { holderFacts, interfacesOf, workloadsOf } from './group-holders.ts';
 
 export const defaultGroupWiped: Cause = {
   name: 'default-group-wiped',
-  watches: ['revoke', 'authorize'],
 
   inCalls: (evidence) =>
     evidence.groups.flatMap((group): Problem[] => {
@@ -22,17 +24,17 @@ export const defaultGroupWiped: Cause = {
       const [first] = calls;
       if (!first || group.deleted || group.missing) return [];
       const since = callsOf(group.calls, 'authorize').filter(({ time }) => time >= first.time);
-      const lost = rulesWithout(calls.flatMap(effectOf), [...since.flatMap(effectOf), ...(group.live?.rules ?? [])]);
+      const lost = entriesWithout(calls.flatMap(effectOf), [...since.flatMap(effectOf), ...(group.live?.rules ?? [])]);
       // An older response does not say which rule an id was.
       const unknown = since.length > 0 ? [] : calls.flatMap(({ rules, ruleIds }) => (rules.length > 0 ? [] : ruleIds));
       if (lost.length + unknown.length === 0) return [];
-      const problem = wiped(evidence, group, lost);
+      const problem = wiped(evidence, group, lost, groupResources(group)[0]?.address);
       return [
         {
           ...problem,
           summary: `Terraform adopted the default group and revoked ${describeRules(lost, 3) || unknown.join(', ')}.`,
           calls,
-          background: lost.flatMap((rule) => lastCallOn(group, 'authorize', rule) ?? []),
+          background: lost.flatMap((rule) => lastCallOn(group, 'add', rule) ?? []),
           owners: groupResources(group),
           doubts: group.live ? problem.doubts : [noAccountDoubt],
           // The declared rules follow within the same apply.
@@ -54,7 +56,7 @@ function toBeWiped(evidence: Evidence, owner: DeclaredGroup, added: DeclaredRule
   const { groups } = evidence.live;
   const live = groups?.find(({ name, vpc }) => name === 'default' && vpc === owner.vpc);
   const problem = (id: string, lost: Rule[], what: string): Problem => ({
-    ...wiped(evidence, evidence.group(id), lost),
+    ...wiped(evidence, evidence.group(id), lost, owner.address),
     summary: `This plan adopts the default group, which revokes ${what}.`,
     owners: [owner],
   });
@@ -63,13 +65,13 @@ function toBeWiped(evidence: Evidence, owner: DeclaredGroup, added: DeclaredRule
   if (!live) return [];
   const declared = [owner, ...added]
     .filter(({ resource }) => resource === owner.resource || resource === live.id)
-    .flatMap(({ rules }) => rules)
+    .flatMap(({ entries: rules }) => rules)
     .map((rule) => toRule({ ...rule, group: live.id, peer: rule.peer === rule.group ? live.id : rule.peer }));
-  const lost = rulesWithout(live.rules, declared);
+  const lost = entriesWithout(live.rules, declared);
   return lost.length > 0 ? [problem(live.id, lost, describeRules(lost, 3))] : [];
 }
 
-function wiped(evidence: Evidence, group: Group, lost: Rule[]): Omit<Problem, 'summary'> {
+function wiped(evidence: Evidence, group: Group, lost: Rule[], address?: string): Omit<Problem, 'summary'> {
   const interfaces = interfacesOf(evidence, group);
   const workloads = workloadsOf(group);
   const used = workloads.length > 0 || Boolean(interfaces?.length);
@@ -80,34 +82,16 @@ function wiped(evidence: Evidence, group: Group, lost: Rule[]): Omit<Problem, 's
     confidence: used ? 'certain' : 'likely',
     why: `On its first apply, ${defaultGroupType} removes every rule of the group, and then adds only those that it declares. The plan shows only a create.`,
     facts: holderFacts(workloads, interfaces),
-    rules: lost,
-    fix: [
-      {
-        text: `Declare the rules that are still needed, in the ${defaultGroupType}.`,
-        code: lost.length > 0 ? hcl(...lost.map(inlineBlock)) : undefined,
-      },
+    entries: lost,
+    fixes: [
+      fix(
+        `Declare the rules that are still needed, in the ${defaultGroupType}.`,
+        lost.map((rule) => inlineBlock(address, rule)),
+      ),
     ],
     doubts:
       used || interfaces
         ? []
         : ['The network interfaces were not read. They would show whether anything uses the group.'],
   };
-}
-
-const peerArguments = {
-  ipv4: 'cidr_blocks',
-  ipv6: 'ipv6_cidr_blocks',
-  'prefix-list': 'prefix_list_ids',
-  group: 'security_groups',
-  none: 'cidr_blocks',
-};
-
-function inlineBlock({ direction, protocol, fromPort, toPort, peer, peerKind, group, description }: Rule): string {
-  return hclBlock(direction, {
-    description: description && hclString(description),
-    protocol: hclString(protocol),
-    from_port: hasPorts(protocol) ? fromPort : 0,
-    to_port: hasPorts(protocol) ? toPort : 0,
-    ...(peer === group ? { self: 'true' } : { [peerArguments[peerKind]]: hclList([peer]) }),
-  });
 }

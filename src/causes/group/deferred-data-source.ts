@@ -1,9 +1,9 @@
+import { fix } from '../../model/fix.ts';
 import type { Cause, Problem } from '../cause.ts';
 import { deferralsOf } from '../lifecycle.ts';
 
 export const deferredDataSource: Cause = {
   name: 'deferred-data-source',
-  watches: [],
 
   inPlan: ({ plan, group }) =>
     plan.changes.flatMap((change): Problem[] => {
@@ -20,10 +20,10 @@ export const deferredDataSource: Cause = {
           { when: 'plan', text: `${read.address} waits for ${read.dependsOn.join(', ')}` },
           { when: 'plan', text: `${address} is replaced because ${attribute} is unknown` },
         ],
-        fix: [
-          {
-            text: `Remove depends_on from ${read.address} or its module call. Where the order matters, refer to an attribute of ${read.dependsOn.join(', ')} instead.`,
-          },
+        fixes: [
+          fix(
+            `Remove depends_on from ${read.address} or its module call. Where the order matters, refer to an attribute of ${read.dependsOn.join(', ')} instead.`,
+          ),
         ],
         owners: [before],
       }));

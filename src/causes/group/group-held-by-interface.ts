@@ -1,8 +1,7 @@
 import type { Evidence } from '../../evidence/evidence.ts';
 import { groupResources } from '../../evidence/ownership.ts';
-import { awsEc2, shell } from '../../fix/shell.ts';
 import { callsOf, rulesOf, succeeded } from '../../model/call.ts';
-import type { FixStep } from '../../model/finding.ts';
+import { fix, inTurn, run } from '../../model/fix.ts';
 import type { LiveInterface } from '../../model/live.ts';
 import type { Cause, Problem } from '../cause.ts';
 import { type BlockedDelete, blockedDeletes, holderFacts, interfacesOf, workloadsOf } from './group-holders.ts';
@@ -10,7 +9,6 @@ import { referencesIn } from './references.ts';
 
 export const groupHeldByInterface: Cause = {
   name: 'group-held-by-interface',
-  watches: ['delete-group'],
   givesWayTo: ['group-replaced-while-in-use'],
 
   inCalls: (evidence) =>
@@ -27,7 +25,7 @@ export const groupHeldByInterface: Cause = {
         owners: [...groupResources(group), ...workloads],
       };
       if (!interfaces) return [{ ...common, ...suspected(evidence, blocked) }];
-      return [{ ...common, ...(interfaces.length > 0 ? held(interfaces, evidence.region) : released) }];
+      return [{ ...common, ...(interfaces.length > 0 ? held(interfaces) : released) }];
     }),
 };
 
@@ -40,33 +38,33 @@ const isLambdas = ({ type, description }: LiveInterface): boolean =>
 const isLeaked = (one: LiveInterface): boolean => one.status === 'available' && !isLambdas(one);
 const idsOf = (interfaces: LiveInterface[]): string => interfaces.map(({ id }) => id).join(', ');
 
-function held(interfaces: LiveInterface[], region: string | undefined): Wording {
+function held(interfaces: LiveInterface[]): Wording {
   const lambdas = interfaces.filter(isLambdas);
   const leaked = interfaces.filter(isLeaked);
   const attached = interfaces.filter((one) => !isLambdas(one) && !isLeaked(one));
   const clears = lambdas.length === interfaces.length;
-  const deletes = leaked.map(({ id }) => awsEc2(region, 'delete-network-interface', '--network-interface-id', id));
-  const steps: (FixStep | false)[] = [
-    leaked.length > 0 && {
-      text: 'Delete the interfaces that are attached to nothing, once you know that their maker is gone.',
-      code: shell(...deletes),
-    },
-    attached.length > 0 && { text: `Move what uses ${idsOf(attached)} to another group, or remove it.` },
-    lambdas.length > 0 && {
-      text: `Wait for Lambda to release ${idsOf(lambdas)}, which can take 45 minutes once no function or version uses the group.`,
-    },
-  ];
+  const deletes = leaked.map(({ id }) => run('ec2', 'delete-network-interface', '--network-interface-id', id));
+  const release = inTurn(
+    leaked.length > 0 &&
+      fix('Delete the interfaces that are attached to nothing, once you know that their maker is gone.', deletes),
+    attached.length > 0 && fix(`Move what uses ${idsOf(attached)} to another group, or remove it.`),
+    lambdas.length > 0 &&
+      fix(
+        `Wait for Lambda to release ${idsOf(lambdas)}, which can take 45 minutes once no function or version uses the group.`,
+      ),
+    fix('Then apply again.'),
+  );
   return {
     severity: clears ? 'medium' : 'high',
     confidence: 'certain',
     summary: `Terraform cannot delete the group: it is held by ${idsOf(interfaces.slice(0, 3))}${interfaces.length > 3 ? ` and ${interfaces.length - 3} more` : ''}.`,
     why: `${refusal} ${clears ? "Lambda's interfaces outlive their function, and then go by themselves." : 'Terraform does not remove these, and they do not go by themselves.'}`,
-    fix: [...steps.filter((step) => step !== false), { text: 'Then apply again.' }],
+    fixes: [release],
   };
 }
 
 /** By elimination, where the interfaces were not read. */
-function suspected({ live, groups, region }: Evidence, { group, calls }: BlockedDelete): Wording {
+function suspected({ live, groups }: Evidence, { group, calls }: BlockedDelete): Wording {
   const failedAt = calls.at(-1)?.time ?? 0;
   const referenceRemoved = groups
     .flatMap((other) => callsOf(other.calls, 'revoke'))
@@ -77,11 +75,11 @@ function suspected({ live, groups, region }: Evidence, { group, calls }: Blocked
     confidence: live.groups ? 'likely' : 'possible',
     summary: 'Terraform cannot delete the group, and no known rule refers to it, so a network interface must hold it.',
     why: refusal,
-    fix: [
-      {
-        text: 'List the interfaces, move or remove what uses them, and apply again.',
-        code: shell(awsEc2(region, 'describe-network-interfaces', '--filters', filter)),
-      },
+    fixes: [
+      fix(
+        'List the interfaces, move or remove what uses them, and apply again.',
+        run('ec2', 'describe-network-interfaces', '--filters', filter),
+      ),
     ],
     doubts: ['The interfaces were not read. Add them to the snapshot, or give access to the account.'],
     cleared: referenceRemoved,
@@ -93,5 +91,5 @@ const released: Wording = {
   confidence: 'likely',
   summary: 'Terraform could not delete the group, but no interface or rule holds it now.',
   why: 'Whatever held it has gone since the last retry.',
-  fix: [{ text: "Apply again. If it fails again, look for a peered VPC's rule or a VPC association." }],
+  fixes: [fix("Apply again. If it fails again, look for a peered VPC's rule or a VPC association.")],
 };

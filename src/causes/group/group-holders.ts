@@ -1,11 +1,11 @@
 import type { Evidence, Group } from '../../evidence/evidence.ts';
-import { retriesEndAt } from '../../evidence/normal-errors.ts';
+import { retriesEndAt } from '../../families/index.ts';
 import { type Call, callsOf } from '../../model/call.ts';
 import { type DeclaredGroup, type DeclaredWorkload, declarationsOf } from '../../model/declaration.ts';
 import type { Fact } from '../../model/finding.ts';
 import type { LiveInterface } from '../../model/live.ts';
-import { type Change, changesOf, type Plan } from '../../model/plan.ts';
-import { deferralsOf, destroys } from '../lifecycle.ts';
+import { type Change, changesOf, destroys, type Plan } from '../../model/plan.ts';
+import { deferralsOf } from '../lifecycle.ts';
 
 export interface BlockedDelete {
   group: Group;

@@ -1,16 +1,17 @@
 import type { Evidence, Group } from '../../evidence/evidence.ts';
-import { groupResources, noStateDoubt, predates, toolchainOf } from '../../evidence/ownership.ts';
+import { declaredGroups, groupResources, predates } from '../../evidence/ownership.ts';
 import { byTerraform, type CreateGroupCall, callsOf, isResourceId, succeeded } from '../../model/call.ts';
-import { type DeclaredGroup, declarationsOf } from '../../model/declaration.ts';
+import type { DeclaredGroup } from '../../model/declaration.ts';
 import { indexBy } from '../../model/index-by.ts';
 import { type Change, changesOf, type Plan } from '../../model/plan.ts';
 import { minute } from '../../model/time.ts';
 import type { Cause, Problem } from '../cause.ts';
-import { type Clash, createsFirst, declaredTwice, madeByTerraform, outsideState, renamed } from './name-clashes.ts';
+import { noStateDoubt } from '../cause.ts';
+import type { Clash } from './name-clashes.ts';
+import { createsFirst, heldBy, madeByTerraform, renamed, unknownToState } from './name-clashes.ts';
 
 export const groupNameTaken: Cause = {
   name: 'group-name-taken',
-  watches: ['create-group'],
 
   inCalls: (evidence) =>
     evidence.groups.flatMap((group) => {
@@ -27,9 +28,12 @@ export const groupNameTaken: Cause = {
       ({ action, after }) => (action === 'create' || action === 'replace') && after?.type === 'aws_security_group',
     );
     if (creates.length === 0) return [];
-    const declared = declarationsOf([...evidence.states.byResource.values()].flat(), 'group');
-    const existing = evidence.live.groups ?? declared.filter(({ state }) => state !== evidence.plan.state).map(byId);
-    const holders = indexBy([...changes.flatMap(({ before }) => (before ? byId(before) : [])), ...existing], placeOf);
+    const existing =
+      evidence.live.groups ?? declaredGroups(evidence).filter(({ state }) => state !== evidence.plan.state);
+    const holders = indexBy(
+      [...changes.flatMap(({ before }) => (before ? { ...before, id: before.resource } : [])), ...existing],
+      placeOf,
+    );
     const rivals = indexBy(creates, ({ after }) => placeOf(after));
     return creates.flatMap((change) => {
       const [place = ''] = placeOf(change.after);
@@ -37,12 +41,6 @@ export const groupNameTaken: Cause = {
     });
   },
 };
-
-const byId = ({ resource, name, vpc }: DeclaredGroup): { id: string; name?: string; vpc?: string } => ({
-  id: resource,
-  name,
-  vpc,
-});
 
 /** Names are unique in a VPC, whatever their letter case. */
 const placeOf = ({ name, vpc }: { name?: string; vpc?: string } = {}): string[] =>
@@ -70,10 +68,10 @@ function refused(evidence: Evidence, holder: Group, call: CreateGroupCall): Prob
   const sameRun = made && holder.applyOf(call).includes(made);
   const stateRead = evidence.states.readable.length > 0;
   const clash = (): Clash => {
-    if (owner) return replacing ? createsFirst(owner) : declaredTwice(ownerName(owner));
-    if (sameRun) return declaredTwice('Another resource of the same apply');
+    if (owner) return replacing ? createsFirst(owner) : heldBy(ownerName(owner));
+    if (sameRun) return heldBy('Another resource of the same apply');
     if (made && byTerraform(made) && !stateRead) return madeByTerraform(made);
-    return outsideState(holder.id, toolchainOf(evidence, holder), call.address, made);
+    return unknownToState(holder.id, call.address, made);
   };
   return {
     ...taken(holder, call.name, 'cannot'),
@@ -108,15 +106,14 @@ function toBeRefused(
 ): Problem[] {
   const { before, after, createFirst, address } = change;
   if (!after || !rival?.after) return [];
-  const { toolchain } = evidence.plan.state;
   const holder = evidence.group(holderId ?? rival.after.resource);
   const problem = (clash: Clash, owner?: DeclaredGroup): Problem[] => [
     { ...taken(holder, after.name, 'will fail to'), ...clash, owners: owner ? [after, owner] : [after] },
   ];
-  if (holderId === undefined) return rival === change ? [] : problem(declaredTwice(rival.address), rival.after);
+  if (holderId === undefined) return rival === change ? [] : problem(heldBy(rival.address), rival.after);
   if (before?.resource === holderId) return createFirst ? problem(createsFirst(before)) : [];
   const leaving = changesOf(holder.changes, 'group').find((other) => other.before?.resource === holderId);
-  if (leaving?.action === 'delete') return problem(renamed(leaving.address, address, toolchain), leaving.before);
+  if (leaving?.action === 'delete') return problem(renamed(leaving.address, address), leaving.before);
   const owner = leaving?.before ?? groupResources(holder)[0];
-  return problem(owner ? declaredTwice(ownerName(owner)) : outsideState(holder.id, toolchain, address), owner);
+  return problem(owner ? heldBy(ownerName(owner)) : unknownToState(holder.id, address), owner);
 }

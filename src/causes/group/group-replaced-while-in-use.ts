@@ -1,11 +1,12 @@
 import type { Evidence, Group } from '../../evidence/evidence.ts';
 import { groupResources } from '../../evidence/ownership.ts';
-import type { DeclaredWorkload } from '../../model/declaration.ts';
-import type { FixStep } from '../../model/finding.ts';
+import type { DeclaredGroup, DeclaredWorkload } from '../../model/declaration.ts';
+import type { Fix } from '../../model/fix.ts';
+import { fix, ignoreChanges } from '../../model/fix.ts';
 import type { LiveInterface } from '../../model/live.ts';
 import { changesOf } from '../../model/plan.ts';
 import type { Cause, Problem } from '../cause.ts';
-import { createFirstStep, ignoreChanges, letsGoFirst } from '../lifecycle.ts';
+import { letsGoFirst, replaceGroupFirst } from '../lifecycle.ts';
 import {
   blockedDeletes,
   type GroupRemoval,
@@ -18,7 +19,6 @@ import {
 
 export const groupReplacedWhileInUse: Cause = {
   name: 'group-replaced-while-in-use',
-  watches: ['delete-group'],
 
   inCalls: (evidence) =>
     blockedDeletes(evidence).flatMap(({ group, calls, settlesAt }): Problem[] => {
@@ -38,7 +38,7 @@ export const groupReplacedWhileInUse: Cause = {
           why: `A new name, description or VPC replaces a group. ${whyStuck(owner.deposed)}`,
           calls,
           facts: holderFacts(workloads, interfaces),
-          fix: [{ text: 'Revert the change of name, description or VPC.' }, moveUsers(owner.deposed, owner.name)],
+          fixes: [fix('Revert the change of name, description or VPC.'), moveUsers(owner.deposed, owner)],
           owners: [owner, ...workloads],
           doubts: ['CloudTrail does not say which attribute changed. `tfmedic check` on the plan does.'],
           settlesAt,
@@ -60,7 +60,10 @@ export const groupReplacedWhileInUse: Cause = {
       const edits = (['name', 'description'] as const)
         .filter((name) => forcedBy.includes(name) && after?.[name])
         .map((name) => ({ when: 'plan', text: `${name} changes from "${before[name]}" to "${after?.[name]}"` }));
-      const revert = { text: `Revert ${forced}, or have Terraform ignore it.`, code: ignoreChanges(...forcedBy) };
+      const keeping = [
+        fix(`Revert ${forced}.`),
+        fix('Have Terraform ignore it.', ignoreChanges(before.address, ...forcedBy)),
+      ];
       return [
         {
           on: group,
@@ -69,7 +72,7 @@ export const groupReplacedWhileInUse: Cause = {
           summary: `This plan replaces the group${forced && ` for its ${forced}`}, but ${usersIn(workloads, interfaces)} uses it, so the delete will fail.`,
           why: whyStuck(createFirst),
           facts: [...edits, ...holderFacts(workloads, interfaces)],
-          fix: [...(forced ? [revert] : []), moveUsers(createFirst, before.name)],
+          fixes: [...(forced ? keeping : []), moveUsers(createFirst, before)],
           owners: [before, ...workloads],
         },
       ];
@@ -111,6 +114,6 @@ function whyStuck(createsFirst = false): string {
     : 'Terraform deletes the old group before it moves the workloads, EC2 refuses, and the provider retries for 15 minutes by default.';
 }
 
-function moveUsers(createsFirst: boolean | undefined, name: string | undefined): FixStep {
-  return createsFirst ? { text: 'Or move those users to the new group, and apply again.' } : createFirstStep(name);
+function moveUsers(createsFirst: boolean | undefined, owner: DeclaredGroup): Fix {
+  return createsFirst ? fix('Move those users to the new group, and apply again.') : replaceGroupFirst(owner);
 }

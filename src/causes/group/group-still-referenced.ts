@@ -1,20 +1,23 @@
 import type { Evidence, Group } from '../../evidence/evidence.ts';
 import { lastCallOn } from '../../evidence/history.ts';
-import { groupResources, noAccountDoubt, ownersOf } from '../../evidence/ownership.ts';
-import { revokeCode } from '../../families/rule/fixes.ts';
+import { groupResources, ownersOf } from '../../evidence/ownership.ts';
+import { revoking } from '../../families/rule/fixes.ts';
 import type { Call } from '../../model/call.ts';
 import type { Owner } from '../../model/declaration.ts';
-import type { FixStep } from '../../model/finding.ts';
+import { includesEntry } from '../../model/entry.ts';
+import type { Fix } from '../../model/fix.ts';
+import { fix, inTurn } from '../../model/fix.ts';
 import type { Change } from '../../model/plan.ts';
-import { describeRules, includesRule, type Rule } from '../../model/rule.ts';
+import { destroys } from '../../model/plan.ts';
+import { describeRules, type Rule } from '../../model/rule.ts';
 import type { Cause, Problem } from '../cause.ts';
-import { createFirstStep, destroys, letsGoFirst } from '../lifecycle.ts';
+import { noAccountDoubt } from '../cause.ts';
+import { letsGoFirst, replaceGroupFirst } from '../lifecycle.ts';
 import { blockedDeletes, type GroupRemoval, plannedRemovals } from './group-holders.ts';
 import { referencesIn } from './references.ts';
 
 export const groupStillReferenced: Cause = {
   name: 'group-still-referenced',
-  watches: ['delete-group', 'authorize', 'revoke'],
 
   inCalls: (evidence) =>
     blockedDeletes(evidence).flatMap(({ group, calls, settlesAt }): Problem[] => {
@@ -22,7 +25,7 @@ export const groupStillReferenced: Cause = {
       const references = (referencesIn(evidence).get(group.id) ?? []).map((rule): Reference => {
         const holder = evidence.group(rule.group);
         const [standalone] = ownersOf(holder, [rule]);
-        const made = lastCallOn(holder, 'authorize', rule);
+        const made = lastCallOn(holder, 'add', rule);
         const byAnother = made && made.caller.principal !== calls[0]?.caller.principal;
         const declarer = standalone ?? (byAnother ? undefined : groupResources(holder)[0]);
         const foreign = owner && (declarer || !made) ? declarer?.state.name !== owner.state.name : byAnother === true;
@@ -51,8 +54,8 @@ export const groupStillReferenced: Cause = {
       const forced = forcedBy.length > 0 ? ` for its ${forcedBy.join(', ')}` : '';
       const stuck = `This plan ${action}s the group${forced}, but the delete will fail`;
       const problem = referenced(evidence, evidence.group(before.resource), references, stuck);
-      const revert = forced ? [{ text: `Or revert ${forcedBy.join(', ')}, and keep the group.` }] : [];
-      return [{ ...problem, fix: [...problem.fix, ...revert], owners: [before, ...(problem.owners ?? [])] }];
+      const revert = forced ? [fix(`Revert ${forcedBy.join(', ')}, and keep the group.`)] : [];
+      return [{ ...problem, fixes: [...problem.fixes, ...revert], owners: [before, ...(problem.owners ?? [])] }];
     }),
 };
 
@@ -67,7 +70,7 @@ interface Reference {
 
 /** The reference, unless the plan removes it before it deletes the group. */
 function outlasting(removal: GroupRemoval, rule: Rule, holder: Group): Reference[] {
-  const holds = ({ before }: Change): boolean => !!before && 'rules' in before && includesRule(before.rules, rule);
+  const holds = ({ before }: Change): boolean => !!before && 'entries' in before && includesEntry(before.entries, rule);
   const whole = holder.changes.find(({ kind, before }) => kind === 'group' && before?.resource === holder.id);
   const standalone = holder.changes.find((change) => change.kind === 'rules' && holds(change));
   const rewritten = whole?.action === 'update' && whole.changed.includes(rule.direction) ? whole : undefined;
@@ -91,23 +94,24 @@ function referenced(evidence: Evidence, group: Group, references: Reference[], s
       who: owner?.address,
       text: `${holder.id}${holder.live?.name ? ` (${holder.live.name})` : ''} has ${describeRules([rule])}${rule.id ? ` as ${rule.id}` : ''}`,
     })),
-    fix: fixFor(evidence, group, references),
+    fixes: fixesFor(group, references),
     owners: [...groupResources(group), ...references.flatMap(({ owner }) => owner ?? [])],
     doubts: read ? [] : [noAccountDoubt],
   };
 }
 
-function fixFor({ region }: Evidence, group: Group, references: Reference[]): FixStep[] {
+function fixesFor(group: Group, references: Reference[]): Fix[] {
   const declarers = references.flatMap(({ owner }) => (owner ? `${owner.address} (${owner.state.name})` : []));
   const undeclared = references.filter(({ owner }) => !owner).map(({ rule }) => rule);
   const mayBeReplaced = !group.changes.some(({ kind, action }) => kind === 'group' && action === 'delete');
-  const steps = [
-    declarers.length > 0 && { text: `Remove the reference from ${declarers.join(', ')}, and apply that first.` },
-    undeclared.length > 0 && {
-      text: 'Ask whoever made the rule to remove it. If no traffic depends on it and no configuration declares it:',
-      code: revokeCode(undeclared, region),
-    },
-    mayBeReplaced && references.some(({ foreign }) => !foreign) && createFirstStep(group.live?.name),
-  ];
-  return steps.filter((step) => step !== false);
+  const removal = inTurn(
+    declarers.length > 0 && fix(`Remove the reference from ${declarers.join(', ')}, and apply that first.`),
+    undeclared.length > 0 &&
+      fix(
+        'Ask whoever made the rule to remove it. If no traffic depends on it and no configuration declares it:',
+        revoking(undeclared),
+      ),
+  );
+  const replacement = replaceGroupFirst({ address: groupResources(group)[0]?.address, name: group.live?.name });
+  return mayBeReplaced && references.some(({ foreign }) => !foreign) ? [removal, replacement] : [removal];
 }

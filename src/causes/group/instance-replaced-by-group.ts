@@ -1,7 +1,8 @@
-import { hclList, isAddress } from '../../fix/hcl.ts';
-import { hcl } from '../../fix/state-edits.ts';
+import { isAddress } from '../../fix/hcl.ts';
 import { isResourceId } from '../../model/call.ts';
 import type { DeclaredWorkload } from '../../model/declaration.ts';
+import type { Hcl } from '../../model/fix.ts';
+import { fix, set } from '../../model/fix.ts';
 import { type Change, changesOf } from '../../model/plan.ts';
 import type { Cause, Problem } from '../cause.ts';
 
@@ -9,7 +10,6 @@ const instanceTypes = ['aws_instance', 'aws_spot_instance_request'];
 
 export const instanceReplacedByGroup: Cause = {
   name: 'instance-replaced-by-group',
-  watches: [],
 
   inPlan: ({ plan }) =>
     changesOf(plan.changes, 'workload').flatMap((change): Problem[] => {
@@ -26,14 +26,19 @@ export const instanceReplacedByGroup: Cause = {
           summary: `This plan destroys and recreates ${address} because its security_groups ${how}.`,
           why: 'security_groups takes names and cannot change in place. Given ids, it never reads back as written, so every plan replaces the instance.',
           facts: [{ when: 'plan', text: `${before.resource} is replaced for ${forcedBy.join(', ')}` }],
-          fix: [{ text: 'Use the argument that takes ids and changes in place.', code: hcl(replacement(change)) }],
+          fixes: [
+            fix(
+              'Use the argument that takes ids and changes in place.',
+              set(address, 'vpc_security_group_ids', groupIds(change)),
+            ),
+          ],
           owners: [before],
         },
       ];
     }),
 };
 
-function replacement({ address, after, before, references }: Change<DeclaredWorkload>): string {
+function groupIds({ address, after, before, references }: Change<DeclaredWorkload>): Hcl {
   // A group in another module has no name here, so it goes by its id.
   const module = address.slice(0, address.lastIndexOf(`${before?.type}.`));
   const referred = references.security_groups ?? [];
@@ -41,9 +46,7 @@ function replacement({ address, after, before, references }: Change<DeclaredWork
     .map((reference) => (reference.startsWith(module) ? reference.slice(module.length) : ''))
     .filter((reference) => /^(data\.)?aws_(default_)?security_group\./.test(reference) && isAddress(reference));
   const groups = after?.groups ?? [];
-  const list =
-    local.length > 0 && local.length >= groups.length
-      ? `[${local.map((reference) => `${reference}.id`).join(', ')}]`
-      : hclList((groups.length > 0 && groups.every(isResourceId) ? groups : before?.groups.filter(isResourceId)) ?? []);
-  return `vpc_security_group_ids = ${list}`;
+  if (local.length > 0 && local.length >= groups.length)
+    return local.map((reference) => ({ expression: `${reference}.id` }));
+  return (groups.length > 0 && groups.every(isResourceId) ? groups : before?.groups.filter(isResourceId)) ?? [];
 }

@@ -1,8 +1,10 @@
-import { uniqBy } from 'es-toolkit';
 import type { Evidence, Group } from '../../evidence/evidence.ts';
 import { remembered } from '../../evidence/evidence.ts';
-import { effectOf, lastCallOn } from '../../evidence/history.ts';
+import { lastCallOn } from '../../evidence/history.ts';
+import { effectOf } from '../../families/rule/calls.ts';
 import { type Call, callsOf } from '../../model/call.ts';
+import { allDeclarations, rulesDeclaredBy } from '../../model/declaration.ts';
+import { distinctEntries } from '../../model/entry.ts';
 import { indexBy } from '../../model/index-by.ts';
 import type { Rule } from '../../model/rule.ts';
 
@@ -17,13 +19,13 @@ function rulesInCalls({ groups }: Evidence): Rule[] {
 }
 
 function revokedSince(group: Group, rule: Rule, { time }: Call): boolean {
-  return (lastCallOn(group, 'revoke', rule)?.time ?? 0) > time;
+  return (lastCallOn(group, 'remove', rule)?.time ?? 0) > time;
 }
 
 function rulesInStates({ plan, states }: Evidence): Rule[] {
   const refreshed = (plan?.changes ?? []).flatMap(({ before }) => before ?? []);
-  const others = [...states.byResource.values()].flat().filter(({ state }) => state !== plan?.state);
-  return [...refreshed, ...others].flatMap((owner) => ('rules' in owner ? owner.rules : []));
+  const others = allDeclarations(states).filter(({ state }) => state !== plan?.state);
+  return rulesDeclaredBy([...refreshed, ...others]);
 }
 
 /** Other groups' rules, by the group that they refer to. Without the account, the calls and the states stand in. */
@@ -33,8 +35,5 @@ export const referencesIn: (evidence: Evidence) => Map<string, Rule[]> = remembe
     ...(evidence.plan ? [] : rulesInCalls(evidence)),
   ];
   const references = rules.filter(({ peerKind, peer, group }) => peerKind === 'group' && peer !== group);
-  return indexBy(
-    uniqBy(references, ({ key }) => key),
-    ({ peer }) => [peer],
-  );
+  return indexBy(distinctEntries(references), ({ peer }) => [peer]);
 });

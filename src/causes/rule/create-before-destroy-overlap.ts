@@ -1,19 +1,23 @@
 import type { Evidence } from '../../evidence/evidence.ts';
-import { currentRules } from '../../evidence/history.ts';
+import { currentEntries } from '../../evidence/history.ts';
 import { isInState } from '../../evidence/ownership.ts';
 import { byTerraform } from '../../model/call.ts';
-import { type DeclaredRules, referenceTo } from '../../model/declaration.ts';
-import { describeRules, describeTraffic, type Rule, rulesWithout, sharedRules } from '../../model/rule.ts';
-import { versionBefore } from '../../model/toolchain.ts';
+import type { Claim } from '../../model/declaration.ts';
+import { referenceTo } from '../../model/declaration.ts';
+import { entriesWithout, sharedEntries } from '../../model/entry.ts';
+import { fix } from '../../model/fix.ts';
+import { describeRules, describeTraffic, type Rule } from '../../model/rule.ts';
+import { has } from '../../model/toolchain.ts';
 import type { Cause, Problem } from '../cause.ts';
-import { type Duplicate, duplicatesIn, stuckOn } from '../entries/duplicates.ts';
+import type { Duplicate } from '../entries/requests.ts';
+import { duplicatesOn, stuckOn } from '../entries/requests.ts';
 
 const listed = (rules: Rule[]): string => rules.map((rule) => rule.key).join();
 
 /** A replacement has other peers, or the same in another order. An identical request is a second resource. */
-function replacedResource({ call, requested, owners }: Duplicate): DeclaredRules | undefined {
-  const isReplaced = (owner: DeclaredRules): boolean =>
-    call.address ? owner.address === call.address : owner.tainted || listed(owner.rules) !== listed(requested);
+function replacedResource({ call, requested, owners }: Duplicate): Claim<Rule> | undefined {
+  const isReplaced = (owner: Claim<Rule>): boolean =>
+    call.address ? owner.address === call.address : owner.tainted || listed(owner.entries) !== listed(requested);
   return owners.find((owner) => owner.createBeforeDestroy && isReplaced(owner));
 }
 
@@ -26,18 +30,19 @@ function replacedRequest({ call, requested, makers: [maker, ...others] }: Duplic
 }
 
 function overlapping(evidence: Evidence): Problem[] {
-  return duplicatesIn(evidence).flatMap((duplicate) => {
-    const { group, call, requested, inTheWay, makers, twin, owners } = duplicate;
+  return evidence.groups.flatMap(duplicatesOn).flatMap((duplicate) => {
+    const { parent: group, call, requested, inTheWay, makers, twin, owners } = duplicate;
     const owner = replacedResource(duplicate);
     // Old states do not record the setting.
-    const [unmarked] = owners.filter(({ state }) => !call.planned && versionBefore(state.toolchain.version, '0.14.0'));
-    const oldRules = owner?.rules ?? (isInState(evidence, group) && !unmarked ? undefined : replacedRequest(duplicate));
-    const live = currentRules(group);
+    const [unmarked] = owners.filter(({ state }) => !call.planned && has(state.toolchain, 'omitsCreateFirstFromState'));
+    const oldRules =
+      owner?.entries ?? (isInState(evidence, group) && !unmarked ? undefined : replacedRequest(duplicate));
+    const live = currentEntries(group);
     const byAnotherCaller = makers.some(
       (maker) => byTerraform(maker) && maker.caller.principal !== call.caller.principal,
     );
     // One resource is replaced by one. Several requests for its rules are a split into new resources.
-    const isSplit = duplicatesIn(evidence).some(
+    const isSplit = duplicatesOn(group).some(
       (other) =>
         !owner &&
         other.makers[0] === makers[0] &&
@@ -45,7 +50,7 @@ function overlapping(evidence: Evidence): Problem[] {
         listed(other.requested) !== listed(requested),
     );
     if (!oldRules || (!call.address && (twin || byAnotherCaller || isSplit))) return [];
-    if (group.live && rulesWithout(oldRules, live).length > 0) return [];
+    if (group.live && entriesWithout(oldRules, live).length > 0) return [];
     const oldOwner = owner ?? unmarked;
     const name = oldOwner?.address ?? 'the rule resource';
     return {
@@ -53,13 +58,15 @@ function overlapping(evidence: Evidence): Problem[] {
       confidence: owner ? 'certain' : 'likely',
       summary: `The replacement of ${name} is created first, and collides with the old one on ${describeRules(inTheWay, 3)}.`,
       why: 'Any change to its peers replaces the whole resource. With create_before_destroy, the peers that stay are added while they are still live. A resource inherits that setting from any that depends on it.',
-      fix: [
-        {
-          text: `Take create_before_destroy off ${name} and whatever depends on it, then apply. Its rules are then gone for a moment.`,
-        },
-        {
-          text: 'To keep the setting and avoid the gap, give each peer a resource of its own (for_each), so that a change touches no other peer.',
-        },
+      fixes: [
+        fix(
+          `Take create_before_destroy off ${name} and whatever depends on it, then apply.`,
+          { op: 'remove', address: oldOwner?.address, path: ['lifecycle', 'create_before_destroy'] },
+          { risk: 'Its rules are then gone for a moment.' },
+        ),
+        fix(
+          'To keep the setting and avoid the gap, give each peer a resource of its own (for_each), so that a change touches no other peer.',
+        ),
       ],
       doubts: owner
         ? []
@@ -67,7 +74,7 @@ function overlapping(evidence: Evidence): Problem[] {
       remedy: {
         kind: 'hand-over',
         call: call.id,
-        inTheWay: group.live ? sharedRules(live, oldRules) : oldRules,
+        inTheWay: group.live ? sharedEntries(live, oldRules) : oldRules,
         requested,
         areOwn: true,
         oldOwner: oldOwner && referenceTo(oldOwner),
@@ -78,8 +85,7 @@ function overlapping(evidence: Evidence): Problem[] {
 
 export const createBeforeDestroyOverlap: Cause = {
   name: 'create-before-destroy-overlap',
-  watches: ['authorize', 'revoke'],
-  givesWayTo: ['revoke-wrong-protocol', 'rule-address-shift', 'rule-partly-removed'],
+  givesWayTo: ['revoke-wrong-protocol', 'address-shift', 'rule-partly-removed'],
   inCalls: overlapping,
   inPlan: overlapping,
 };

@@ -1,12 +1,14 @@
 import type { Evidence } from '../../evidence/evidence.ts';
-import { repeatedRules } from '../../families/rule/limits.ts';
+import { repeatedEntries } from '../../model/entry.ts';
+import { fix } from '../../model/fix.ts';
 import { describeRules } from '../../model/rule.ts';
 import type { Cause, Problem } from '../cause.ts';
-import { refusals, requester } from '../entries/requests.ts';
+import { requester } from '../cause.ts';
+import { failedRequests } from '../entries/requests.ts';
 
 function listedTwice(evidence: Evidence): Problem[] {
-  return refusals(evidence, /^InvalidParameterValue$/).flatMap(({ group, call, requested }) => {
-    const repeated = repeatedRules(requested);
+  return failedRequests(evidence.groups, /^InvalidParameterValue$/).flatMap(({ parent: group, call, requested }) => {
+    const repeated = repeatedEntries(requested);
     if (repeated.length === 0) return [];
     const copies = requested.filter(({ key }) => key === repeated[0]?.key);
     const inSeveralBlocks = new Set(copies.map((rule) => rule.description)).size > 1;
@@ -18,11 +20,13 @@ function listedTwice(evidence: Evidence): Problem[] {
       summary: `${requester(call)} names the same rule twice in one call: ${describeRules(repeated, 3)}.`,
       why: `EC2 refuses the whole call when a rule repeats.${spellings.size > 1 ? ` To EC2, ${[...spellings].join(' and ')} are one peer.` : ''}`,
       calls: [call],
-      rules: repeated,
-      fix: [
-        inSeveralBlocks
-          ? { text: 'Keep the peer in one inline block only: a different description does not make a different rule.' }
-          : { text: 'Wrap the list of peers in distinct(), or delete the repeated entry.' },
+      entries: repeated,
+      fixes: [
+        fix(
+          inSeveralBlocks
+            ? 'Keep the peer in one inline block only: a different description does not make a different rule.'
+            : 'Wrap the list of peers in distinct(), or delete the repeated entry.',
+        ),
       ],
     };
   });
@@ -30,7 +34,6 @@ function listedTwice(evidence: Evidence): Problem[] {
 
 export const duplicateInRequest: Cause = {
   name: 'duplicate-in-request',
-  watches: ['authorize'],
   inCalls: listedTwice,
   inPlan: listedTwice,
 };

@@ -1,12 +1,14 @@
 import type { Evidence, Group } from '../../evidence/evidence.ts';
 import { lastingRemovals } from '../../evidence/history.ts';
-import { groupResources, isInState, isListedByGroup, noStateDoubt, ownersOf } from '../../evidence/ownership.ts';
+import { groupResources, isInState, isListedByHolder, ownersOf } from '../../evidence/ownership.ts';
 import { type Cover, coversOn, type Fate, fateOf, hasOutstayed } from '../../evidence/stand-ins.ts';
-import { revokeCode } from '../../families/rule/fixes.ts';
+import { revoking } from '../../families/rule/fixes.ts';
 import { byTerraform } from '../../model/call.ts';
-import { describeRules, sharedRules } from '../../model/rule.ts';
+import { sharedEntries } from '../../model/entry.ts';
+import { fix } from '../../model/fix.ts';
+import { describeRules } from '../../model/rule.ts';
 import type { Cause, Problem } from '../cause.ts';
-import { isLive } from '../entries/duplicates.ts';
+import { isLive, noStateDoubt } from '../cause.ts';
 
 const mayBeNeeded =
   'An apply that still fails to make the rule looks the same, and then the stand-ins carry its traffic.';
@@ -31,11 +33,11 @@ function forgotten(evidence: Evidence, group: Group, { repair, original, standIn
       ? `The stand-ins of repair ${repair} are still live beside ${rule}, and would keep it open if it were deleted.`
       : `The stand-ins of repair ${repair} keep ${rule} open, and no resource that was read declares it.`,
     why: 'A repair covers a rule with stand-ins until the next apply. Terraform does not know them, so they stay until the repair is finished.',
-    facts: isLive(standIns),
+    facts: isLive(group, standIns),
     owners: groupResources(group),
-    rules: standIns,
-    fix: [{ text: condition, code: revokeCode(standIns, evidence.region) }],
-    doubts: [...(isSure || isSpare ? [] : [mayBeNeeded]), ...(known || isSpare ? [] : [noStateDoubt])],
+    entries: standIns,
+    fixes: [fix(condition, revoking(standIns), !isSure && !isSpare && { risk: mayBeNeeded })],
+    doubts: known || isSpare ? [] : [noStateDoubt],
   };
 }
 
@@ -45,13 +47,12 @@ function isDue(group: Group, cover: Judged, now: number | undefined): boolean {
   if (fate !== 'waiting' && fate !== 'beside') return true;
   const isDeclared = ownersOf(group, [cover.original]).length > 0;
   if (fate === 'waiting' && isDeclared) return false;
-  const isExcused = cover.madeOn !== undefined || isDeclared || isListedByGroup(group, [cover.original]);
+  const isExcused = cover.madeOn !== undefined || isDeclared || isListedByHolder(group, [cover.original]);
   return !isExcused || hasOutstayed(cover, now);
 }
 
 export const forgottenStandIn: Cause = {
   name: 'forgotten-stand-in',
-  watches: ['authorize', 'revoke'],
 
   // Straight after an apply the repair is still to be finished, so calls raise it only once Terraform drops the rule.
   inCalls: (evidence) =>
@@ -59,7 +60,8 @@ export const forgottenStandIn: Cause = {
       const left = judgedCovers(evidence, group).filter(({ fate }) => fate === 'dropped' || fate === 'unclaimed');
       if (left.length === 0) return [];
       const originals = left.map(({ original }) => original);
-      const { call } = lastingRemovals(group).findLast(({ rules }) => sharedRules(rules, originals).length > 0) ?? {};
+      const { call } =
+        lastingRemovals(group).findLast(({ entries: rules }) => sharedEntries(rules, originals).length > 0) ?? {};
       if (!call || !byTerraform(call)) return [];
       const remedy = { kind: 'remove-stand-ins', call: call.id } as const;
       return left.map((cover) => ({ ...forgotten(evidence, group, cover), calls: [call], remedy }));

@@ -1,8 +1,9 @@
 import type { Evidence, Group } from '../../evidence/evidence.ts';
+import { requestedBy } from '../../evidence/history.ts';
 import { descriptionFaults, longestDescription } from '../../families/rule/limits.ts';
+import { fix } from '../../model/fix.ts';
 import { changesOf } from '../../model/plan.ts';
 import type { Cause, Problem } from '../cause.ts';
-import { requestedBy } from '../entries/requests.ts';
 
 function refused(group: Group, descriptions: (string | undefined)[], source: Partial<Problem>): Problem[] {
   return [...new Set(descriptions)].flatMap((description) => {
@@ -14,7 +15,7 @@ function refused(group: Group, descriptions: (string | undefined)[], source: Par
       confidence: 'certain',
       summary: `EC2 refuses the description ${JSON.stringify(description?.slice(0, 80))}: it has ${faults.join(', ')}.`,
       why: `A description may have up to ${longestDescription} ASCII letters, digits, spaces and ._-:/()#,@[]+=&;{}!$* only.`,
-      fix: [{ text: `Rewrite the description without ${faults.join(', ')}.` }],
+      fixes: [fix(`Rewrite the description without ${faults.join(', ')}.`)],
       ...source,
     };
   });
@@ -37,7 +38,6 @@ function inCalls({ groups }: Evidence): Problem[] {
 
 export const invalidDescription: Cause = {
   name: 'invalid-description',
-  watches: ['authorize', 'set-description', 'modify-rules', 'create-group'],
   inCalls,
   inPlan: (evidence) => [
     ...inCalls(evidence),

@@ -1,22 +1,20 @@
-import { uniqBy } from 'es-toolkit';
-import type { Evidence, Group } from '../../evidence/evidence.ts';
+import type { Group } from '../../evidence/evidence.ts';
 import {
-  currentRules,
+  currentEntries,
   follows,
   lastCallOn,
   lastingRemovals,
-  missedBy,
-  missedRevokes,
+  missedRemovals,
   type Removal,
-  unknownValue,
 } from '../../evidence/history.ts';
-import { isDefaultEgress } from '../../evidence/normal-errors.ts';
 import { ownershipOf, ownersOf, predates } from '../../evidence/ownership.ts';
+import { isDefaultEgress, missedBy, stopsTheApply } from '../../families/rule/calls.ts';
 import { byTerraform, callsOf, type RuleCall } from '../../model/call.ts';
-import type { DeclaredRules } from '../../model/declaration.ts';
+import type { Claim } from '../../model/declaration.ts';
+import { distinctEntries, sharedEntries } from '../../model/entry.ts';
 import { changesOf } from '../../model/plan.ts';
-import { describeTraffic, hasPorts, isStandIn, legacyRuleType, type Rule, sharedRules } from '../../model/rule.ts';
-import { providerBefore, versionBefore } from '../../model/toolchain.ts';
+import { describeTraffic, hasPorts, isStandIn, legacyRuleType, type Rule } from '../../model/rule.ts';
+import { has } from '../../model/toolchain.ts';
 
 /** A revoke that was sent under the new protocol, and the old rules that it left live. */
 export interface Leftover {
@@ -38,12 +36,6 @@ function differsOnlyInProtocol(sent: Rule, old: Rule): boolean {
   return !portsWereSent || !hasPorts(old.protocol) || (fromPort === old.fromPort && toPort === old.toPort);
 }
 
-function isStuck(group: Group, revoke: RuleCall, replacement: RuleCall | undefined): boolean {
-  if (!revoke.error) return false;
-  if (revoke.rules.some(({ protocol }) => protocol.startsWith(unknownValue))) return true;
-  return providerBefore(revoke.caller.toolchain, '4.24.0') ?? (!replacement && group.failures.includes(revoke));
-}
-
 /** The rules that fit best; a test that none passes is skipped. */
 function narrow(rules: Rule[], ...tests: ((rule: Rule) => boolean)[]): Rule[] {
   return tests.reduce((best, test) => (best.some(test) ? best.filter(test) : best), rules);
@@ -59,17 +51,17 @@ function replacementFor(group: Group, revoke: RuleCall): RuleCall | undefined {
   return authorizes.find(keepsPeer) ?? authorizes[0];
 }
 
-function leftoverOf(group: Group, { call: revoke, rules: sent }: Removal): Leftover[] {
+function leftoverOf(group: Group, { call: revoke, entries: sent }: Removal<Rule, RuleCall>): Leftover[] {
   const replacement = replacementFor(group, revoke);
-  const stuck = isStuck(group, revoke, replacement);
-  const makerOf = (rule: Rule, time?: number): RuleCall | undefined => lastCallOn(group, 'authorize', rule, time);
+  const stuck = stopsTheApply(revoke) ?? (!replacement && group.failures.includes(revoke));
+  const makerOf = (rule: Rule, time?: number): RuleCall | undefined => lastCallOn(group, 'add', rule, time);
   // A rule that never existed was asked for, and no state has the replacement: the state is from before the apply.
   const isStale =
     !stuck &&
     group.calls[0]?.action === 'create-group' &&
     ownersOf(group, replacement?.rules ?? []).length === 0 &&
     !sent.some((rule) => makerOf(rule, revoke.time - 1));
-  const owners = (rule: Rule): DeclaredRules[] =>
+  const owners = (rule: Rule): Claim<Rule>[] =>
     ownersOf(group, [rule]).filter((owner) => !predates(owner, revoke.time));
 
   // An apply that passed has forgotten the old resource, so a rule that is still declared is not its rule.
@@ -79,11 +71,11 @@ function leftoverOf(group: Group, { call: revoke, rules: sent }: Removal): Lefto
     owners(rule).every(({ type }) => (stuck || isStale) && type === legacyRuleType);
   // A revoke also misses a rule that someone has removed first, unless the protocol is being changed back to it.
   const wasMeant = (rule: Rule, old: Rule): boolean =>
-    ![undefined, revoke].includes(lastCallOn(group, 'revoke', rule, revoke.time)) &&
+    ![undefined, revoke].includes(lastCallOn(group, 'remove', rule, revoke.time)) &&
     !(replacement && (makerOf(old)?.time ?? 0) > (makerOf(rule, revoke.time - 1)?.time ?? revoke.time));
 
-  const declared = group.live ? [] : ownershipOf(group).standalone.flatMap(({ rules }) => rules);
-  const candidates = uniqBy([...currentRules(group), ...declared], ({ key }) => key).filter(mayBeOld);
+  const declared = group.live ? [] : ownershipOf(group).standalone.flatMap(({ entries: rules }) => rules);
+  const candidates = distinctEntries([...currentEntries(group), ...declared]).filter(mayBeOld);
   const rules = sent.flatMap((rule) =>
     narrow(
       candidates.filter((old) => differsOnlyInProtocol(rule, old) && !wasMeant(rule, old)),
@@ -98,17 +90,15 @@ function leftoverOf(group: Group, { call: revoke, rules: sent }: Removal): Lefto
   return stands ? [{ revoke, rules, replacement, stuck, ambiguous }] : [];
 }
 
-const mayHaveTheFault = ({ call, rules }: Removal): boolean =>
-  call.ruleIds.length === 0 &&
-  !rules.every(isDefaultEgress) &&
-  !versionBefore(call.caller.toolchain?.version, '0.12.0');
+const mayHaveTheFault = ({ call, entries: rules }: Removal<Rule, RuleCall>): boolean =>
+  call.ruleIds.length === 0 && !rules.every(isDefaultEgress) && !has(call.caller.toolchain, 'revokesOwnProtocol');
 
 export function leftoversInCalls(group: Group): Leftover[] {
   if (group.deleted) return [];
-  const missed = missedRevokes(group).map((call) => ({ call, rules: missedBy(call) }));
+  const missed = missedRemovals(group).map((call) => ({ call, entries: missedBy(call) }));
   // Where a rule with the new protocol and the old ports exists, the revoke passes and removes that one.
   const misdirected = lastingRemovals(group).filter(
-    ({ call, rules }) =>
+    ({ call, entries: rules }) =>
       byTerraform(call) &&
       ownersOf(group, rules).some((owner) => !predates(owner, call.time)) &&
       replacementFor(group, call),
@@ -116,16 +106,14 @@ export function leftoversInCalls(group: Group): Leftover[] {
   return [...missed, ...misdirected].filter(mayHaveTheFault).flatMap((removal) => leftoverOf(group, removal));
 }
 
-export function leftoversInPlan({ plan }: Evidence, group: Group): Leftover[] {
+export function leftoversInPlan(group: Group): Leftover[] {
   const changes = new Map(changesOf(group.changes, 'rules').map((change) => [change.address, change]));
   const groupGoes = changesOf(group.changes, 'group').some(({ after }) => after?.resource !== group.id);
   return callsOf(group.calls, 'revoke').flatMap((revoke) => {
-    const old = changes.get(revoke.address ?? '')?.before?.rules ?? [];
+    const old = changes.get(revoke.address ?? '')?.before?.entries ?? [];
     if (old.length === 0 || old[0]?.protocol === revoke.rules[0]?.protocol) return [];
-    const stuck =
-      revoke.error !== undefined &&
-      (revoke.error.code !== 'InvalidPermission.NotFound' || providerBefore(plan?.state.toolchain, '4.24.0') === true);
-    const rules = sharedRules(currentRules(group), old);
+    const stuck = stopsTheApply(revoke) === true;
+    const rules = sharedEntries(currentEntries(group), old);
     const replacement = callsOf(group.calls, 'authorize').find(({ address }) => address === revoke.address);
     return rules.length > 0 && (stuck || !groupGoes) ? [{ revoke, rules, replacement, stuck, ambiguous: false }] : [];
   });

@@ -1,8 +1,9 @@
 import type { Evidence, Group } from '../../evidence/evidence.ts';
 import { ownershipOf, ownersOf } from '../../evidence/ownership.ts';
+import { fix } from '../../model/fix.ts';
 import { describeRules, type Rule } from '../../model/rule.ts';
 import type { Cause, Problem } from '../cause.ts';
-import { refusals } from '../entries/requests.ts';
+import { failedRequests } from '../entries/requests.ts';
 
 const refersToAnother = (rule: Rule): boolean => rule.peerKind === 'group' && rule.peer !== rule.group;
 
@@ -24,17 +25,15 @@ function unreachable(evidence: Evidence, group: Group, rule: Rule): Problem {
     why: `The group that is not found is the peer, not ${group.id}. A rule can refer to a group only in its own VPC, or across an active peering in the same region.`,
     background: peer.calls.filter(({ action }) => action === 'delete-group'),
     owners: ownersOf(group, [rule]),
-    rules: [rule],
-    fix: [
-      ...(gone
-        ? [{ text: `If ${rule.peer} was deleted or replaced, refer to its successor or delete the rule.` }]
-        : []),
+    entries: [rule],
+    fixes: [
+      ...(gone ? [fix(`If ${rule.peer} was deleted or replaced, refer to its successor or delete the rule.`)] : []),
       ...(peer.deleted
         ? []
         : [
-            {
-              text: 'If it is in another VPC, make the rule depend on the accepted peering (depends_on), or give CIDRs instead.',
-            },
+            fix(
+              'If it is in another VPC, make the rule depend on the accepted peering (depends_on), or give CIDRs instead.',
+            ),
           ]),
     ],
   };
@@ -42,11 +41,10 @@ function unreachable(evidence: Evidence, group: Group, rule: Rule): Problem {
 
 export const referencedGroupUnreachable: Cause = {
   name: 'referenced-group-unreachable',
-  watches: ['authorize', 'modify-rules', 'delete-group'],
   givesWayTo: ['source-group-not-an-id'],
 
   inCalls: (evidence) =>
-    refusals(evidence, /^InvalidGroup\.NotFound$/).flatMap(({ group, call, requested }) => {
+    failedRequests(evidence.groups, /^InvalidGroup\.NotFound$/).flatMap(({ parent: group, call, requested }) => {
       const message = call.error?.message ?? '';
       const peers = message.includes(group.id) ? [] : requested.filter(refersToAnother);
       const named = peers.filter(({ peer }) => message.includes(peer));
@@ -65,7 +63,7 @@ export const referencedGroupUnreachable: Cause = {
       const isGone = ({ peer, peerAccount = owner }: Rule): boolean =>
         peerAccount === owner && wholeVpcs.has(vpc) && evidence.group(peer).missing;
       const stale = rules.filter((rule) => refersToAnother(rule) && (stalePeers?.includes(rule.peer) || isGone(rule)));
-      const lost = ownershipOf(group).unmet.flatMap(({ rules }) =>
+      const lost = ownershipOf(group).unmet.flatMap(({ entries: rules }) =>
         rules.filter((rule) => refersToAnother(rule) && isGone(rule)),
       );
       return [

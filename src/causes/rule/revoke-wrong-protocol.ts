@@ -1,12 +1,17 @@
 import type { Evidence, Group } from '../../evidence/evidence.ts';
-import { effectOf, lastCallOn, unknownValue } from '../../evidence/history.ts';
-import { isInState, noAccountDoubt, ownersOf } from '../../evidence/ownership.ts';
-import { revokeCode } from '../../families/rule/fixes.ts';
+import { lastCallOn } from '../../evidence/history.ts';
+import { isInState, ownersOf } from '../../evidence/ownership.ts';
+import { effectOf } from '../../families/rule/calls.ts';
+import { revoking } from '../../families/rule/fixes.ts';
 import { referenceTo } from '../../model/declaration.ts';
-import type { FixStep, Remedy } from '../../model/finding.ts';
-import { allProtocols, describeRules, sharedRules } from '../../model/rule.ts';
+import { sharedEntries } from '../../model/entry.ts';
+import type { Remedy } from '../../model/finding.ts';
+import type { Fix } from '../../model/fix.ts';
+import { fix } from '../../model/fix.ts';
+import { allProtocols, describeRules, unknownValue } from '../../model/rule.ts';
 import type { Cause, Problem } from '../cause.ts';
-import { duplicatesIn, isLive } from '../entries/duplicates.ts';
+import { isLive, noAccountDoubt } from '../cause.ts';
+import { duplicatesOn } from '../entries/requests.ts';
 import { type Leftover, leftoversInCalls, leftoversInPlan } from './leftovers.ts';
 
 const protocolName = (protocol = ''): string =>
@@ -25,43 +30,35 @@ function summaryOf({ revoke, rules, stuck }: Leftover): string {
     : `Terraform took the old rule for removed, but it is still open: ${old}.`;
 }
 
-function fixOf({ region }: Evidence, { revoke, rules, stuck, ambiguous }: Leftover, blocksAnother: boolean): FixStep[] {
-  const code = revokeCode(rules, region);
-  const lasting = {
-    text: `Then move to aws_vpc_security_group_${revoke.direction}_rule, which changes protocol in place. Upgrading the provider is no fix.`,
-  };
-  if (revoke.planned) {
+function fixesOf(
+  { revoke: { planned, address, direction }, rules, stuck, ambiguous }: Leftover,
+  blocksAnother: boolean,
+): Fix[] {
+  const lasting = `Then move to aws_vpc_security_group_${direction}_rule, which changes protocol in place. Upgrading the provider is no fix.`;
+  if (planned)
     return [
-      {
-        text: `Before you apply, give the new rule another resource name (with no moved block), so that ${revoke.address} is destroyed with its own protocol.`,
-      },
-      ...(stuck ? [] : [{ text: 'Or apply, and then revoke the old rule.', code }]),
-      lasting,
+      fix(
+        `Before you apply, give the new rule another resource name (with no moved block), so that ${address} is destroyed with its own protocol.`,
+        lasting,
+      ),
+      ...(stuck ? [] : [fix('Apply, and then revoke the old rule.', revoking(rules))]),
     ];
-  }
-  if (ambiguous)
-    return [
-      {
-        text: `Revoke the one of these that the resource used to declare: ${rules.map((rule) => `${rule.id ?? ''} ${describeRules([rule])}`.trim()).join('; ')}.`,
-      },
-      lasting,
-    ];
-  const text =
-    stuck || blocksAnother
-      ? 'Revoke the old rule and apply at once; its traffic is cut in between. To avoid that gap, use tfmedic repair.'
-      : 'Revoke the old rule, once you know that nothing relies on it.';
-  return [{ text, code }, lasting];
+  const candidates = rules.map((rule) => `${rule.id ?? ''} ${describeRules([rule])}`.trim()).join('; ');
+  if (ambiguous) return [fix(`Revoke the one of these that the resource used to declare: ${candidates}.`, lasting)];
+  const risk = 'Its traffic is cut between the revoke and the apply. To avoid that gap, use tfmedic repair.';
+  return stuck || blocksAnother
+    ? [fix('Revoke the old rule and apply at once.', revoking(rules), lasting, { risk })]
+    : [fix('Revoke the old rule, once you know that nothing relies on it.', revoking(rules), lasting)];
 }
 
 function toProblem(evidence: Evidence, group: Group, leftover: Leftover): Problem {
   const { revoke, rules, replacement, stuck, ambiguous } = leftover;
-  const blocked = duplicatesIn(evidence).filter(
-    ({ group: { id }, call, inTheWay }) =>
-      id === group.id && call.time >= revoke.time && sharedRules(inTheWay, rules).length > 0,
+  const blocked = duplicatesOn(group).filter(
+    ({ call, inTheWay }) => call.time >= revoke.time && sharedEntries(inTheWay, rules).length > 0,
   );
   const [changed] = ownersOf(group, stuck ? rules : (replacement?.rules ?? []));
   const removedInstead = effectOf(revoke);
-  const makers = rules.flatMap((rule) => lastCallOn(group, 'authorize', rule, revoke.time) ?? []);
+  const makers = rules.flatMap((rule) => lastCallOn(group, 'add', rule, revoke.time) ?? []);
   const remedy: Remedy =
     stuck || blocked.length > 0
       ? {
@@ -90,14 +87,14 @@ function toProblem(evidence: Evidence, group: Group, leftover: Leftover): Proble
     calls: [revoke, ...blocked.map(({ call }) => call)],
     background: [...makers, ...(replacement ? [replacement] : [])],
     facts: [
-      ...(group.live ? isLive(rules) : []),
+      ...(group.live ? isLive(group, rules) : []),
       ...(!stuck && !revoke.planned && isInState(evidence, group)
         ? [{ when: 'state', text: 'no rule resource declares it' }]
         : []),
     ],
     owners: [...(changed && !revoke.planned ? [changed] : []), ...ownersOf(group, removedInstead)],
-    rules: [...rules, ...removedInstead],
-    fix: fixOf(evidence, leftover, blocked.length > 0),
+    entries: [...rules, ...removedInstead],
+    fixes: fixesOf(leftover, blocked.length > 0),
     doubts: group.live ? [] : [noAccountDoubt],
     remedy: ambiguous ? undefined : remedy,
     wantsHistoryOf: makers.length === 0 && !revoke.planned ? [group.id] : [],
@@ -106,11 +103,8 @@ function toProblem(evidence: Evidence, group: Group, leftover: Leftover): Proble
 
 export const revokeWrongProtocol: Cause = {
   name: 'revoke-wrong-protocol',
-  watches: ['revoke', 'authorize', 'delete-group'],
   inCalls: (evidence) =>
     evidence.groups.flatMap((group) => leftoversInCalls(group).map((leftover) => toProblem(evidence, group, leftover))),
   inPlan: (evidence) =>
-    evidence.groups.flatMap((group) =>
-      leftoversInPlan(evidence, group).map((leftover) => toProblem(evidence, group, leftover)),
-    ),
+    evidence.groups.flatMap((group) => leftoversInPlan(group).map((leftover) => toProblem(evidence, group, leftover))),
 };

@@ -1,18 +1,13 @@
-import { uniqBy } from 'es-toolkit';
 import type { Group } from '../../evidence/evidence.ts';
-import { currentRules, follows, lastingRemovals } from '../../evidence/history.ts';
-import { isNormalError } from '../../evidence/normal-errors.ts';
-import { groupResources, noAccountDoubt } from '../../evidence/ownership.ts';
+import { currentEntries, follows, lastingRemovals } from '../../evidence/history.ts';
+import { groupResources } from '../../evidence/ownership.ts';
+import { isNormalError } from '../../families/index.ts';
 import { byTerraform, callsOf, type RuleCall } from '../../model/call.ts';
-import {
-  describeRules,
-  describeTraffic,
-  includesRule,
-  type Rule,
-  rulesWithout,
-  sharedRules,
-} from '../../model/rule.ts';
+import { distinctEntries, entriesWithout, includesEntry, sharedEntries } from '../../model/entry.ts';
+import { fix } from '../../model/fix.ts';
+import { describeRules, describeTraffic, type Rule } from '../../model/rule.ts';
 import type { Cause, Problem } from '../cause.ts';
+import { noAccountDoubt } from '../cause.ts';
 
 /**
  * An edit keeps a rule's traffic or its peer; a removal that shares neither with the request is another change. The
@@ -28,21 +23,18 @@ function leftCut(group: Group): Problem[] {
   // A retry fails again without revoking again, so the cut lasts for as long as any authorize of that caller fails.
   const stillFailing = callsOf(group.failures, 'authorize');
   if (stillFailing.length === 0) return [];
-  return lastingRemovals(group).flatMap(({ call: revoke, rules }) => {
+  return lastingRemovals(group).flatMap(({ call: revoke, entries: rules }) => {
     const failed = callsOf(group.applyOf(revoke), 'authorize').filter(
       (call) => call.error && !isNormalError(call) && follows(call, revoke),
     );
     const edited = rules.filter((rule) =>
       [failed, stillFailing].every((calls) => calls.some((call) => call.incomplete || isEditOf(rule, revoke, call))),
     );
-    const cut = rulesWithout(edited, currentRules(group));
+    const cut = entriesWithout(edited, currentEntries(group));
     const [first] = failed;
     if (!first || cut.length === 0 || !byTerraform(revoke)) return [];
-    const requested = uniqBy(
-      failed.flatMap((call) => call.rules),
-      (rule) => rule.key,
-    );
-    const stillWanted = sharedRules(cut, requested);
+    const requested = distinctEntries(failed.flatMap((call) => call.rules));
+    const stillWanted = sharedEntries(cut, requested);
     return {
       on: group,
       severity: 'critical',
@@ -52,18 +44,16 @@ function leftCut(group: Group): Problem[] {
       calls: [revoke, ...failed],
       facts: [{ when: 'now', text: `missing: ${describeRules(cut)}` }],
       owners: groupResources(group),
-      rules: cut,
-      fix: [
-        {
-          text: 'Mend what made the authorize fail, or go back to the last configuration that worked, and apply at once.',
-        },
+      entries: cut,
+      fixes: [
+        fix('Mend what made the authorize fail, or go back to the last configuration that worked, and apply at once.'),
       ],
       doubts: [
         ...(group.live ? [] : [noAccountDoubt]),
-        ...(cut.every((rule) => includesRule(stillWanted, rule))
+        ...(cut.every((rule) => includesEntry(stillWanted, rule))
           ? []
           : [
-              `The failed request did not ask for ${describeRules(rulesWithout(cut, stillWanted), 3)}, which may have been closed on purpose.`,
+              `The failed request did not ask for ${describeRules(entriesWithout(cut, stillWanted), 3)}, which may have been closed on purpose.`,
             ]),
       ],
       remedy: { kind: 'restore', call: revoke.id, cut, requested },
@@ -73,8 +63,7 @@ function leftCut(group: Group): Problem[] {
 
 export const revokedNotRestored: Cause = {
   name: 'revoked-not-restored',
-  watches: ['authorize', 'revoke'],
-  givesWayTo: ['rule-address-shift'],
+  givesWayTo: ['address-shift'],
   isConsequence: true,
   inCalls: ({ groups }) => groups.flatMap(leftCut),
 };

@@ -1,20 +1,22 @@
 import { uniq } from 'es-toolkit';
 import type { Group } from '../../evidence/evidence.ts';
 import { remembered } from '../../evidence/evidence.ts';
-import { effectOf } from '../../evidence/history.ts';
+import { requestedBy } from '../../evidence/history.ts';
 import { ownershipOf, ownersOf } from '../../evidence/ownership.ts';
+import { effectOf } from '../../families/rule/calls.ts';
 import { byTerraform, type Call, callsOf, succeeded } from '../../model/call.ts';
+import { fix } from '../../model/fix.ts';
 import { indexBy } from '../../model/index-by.ts';
 import { describeRules, describeTraffic, type Rule } from '../../model/rule.ts';
 import type { Cause, Problem } from '../cause.ts';
-import { isFromLastApply, requestedBy } from '../entries/requests.ts';
+import { isFromLastApply } from '../entries/requests.ts';
 
 const why =
   'Older providers read one description for all the rules that share protocol and ports, so each resource sees a diff that no apply settles.';
-const fix = [
-  {
-    text: 'Upgrade the provider, or declare these rules with aws_vpc_security_group_ingress_rule and _egress_rule, which are read by id.',
-  },
+const fixes = [
+  fix(
+    'Upgrade the provider, or declare these rules with aws_vpc_security_group_ingress_rule and _egress_rule, which are read by id.',
+  ),
 ];
 
 const revokedIn = remembered(
@@ -49,8 +51,8 @@ function rewrittenAgain(group: Group): Problem[] {
       why,
       calls: same.map(({ call }) => call),
       owners: ownersOf(group, [last.rule]),
-      rules: [last.rule],
-      fix,
+      entries: [last.rule],
+      fixes,
     };
   });
 }
@@ -62,7 +64,7 @@ function crossedInState(group: Group): Problem[] {
     liveByKey.has(rule.key) &&
     liveByKey.get(rule.key)?.description !== rule.description;
   return standalone.flatMap((owner) => {
-    const rule = owner.rules.find(differs);
+    const rule = owner.entries.find(differs);
     const sibling =
       rule &&
       group.live?.rules.find(
@@ -86,15 +88,14 @@ function crossedInState(group: Group): Problem[] {
         },
       ],
       owners: [owner],
-      rules: [rule],
-      fix,
+      entries: [rule],
+      fixes,
     };
   });
 }
 
 export const ruleDescriptionFlap: Cause = {
   name: 'rule-description-flap',
-  watches: ['set-description', 'modify-rules', 'authorize', 'revoke'],
   inCalls: ({ groups }) => groups.flatMap(rewrittenAgain),
   inAudit: ({ groups }) => groups.flatMap(crossedInState),
 };

@@ -1,13 +1,13 @@
-import type { Evidence, Group } from '../../evidence/evidence.ts';
-import { declares, ownershipOf, toolchainOf } from '../../evidence/ownership.ts';
+import type { Group } from '../../evidence/evidence.ts';
+import { ownershipOf } from '../../evidence/ownership.ts';
 import { ruleImportId } from '../../families/rule/fixes.ts';
-import { shell } from '../../fix/shell.ts';
-import { terraformCommand } from '../../fix/state-edits.ts';
-import type { DeclaredRules } from '../../model/declaration.ts';
+import type { Claim } from '../../model/declaration.ts';
+import { fix, run } from '../../model/fix.ts';
 import { indexBy } from '../../model/index-by.ts';
 import { describeRules, describeTraffic, legacyRuleType, type Rule } from '../../model/rule.ts';
 import type { Cause, Problem } from '../cause.ts';
-import { duplicatesIn, stuckOn } from '../entries/duplicates.ts';
+import { declares } from '../cause.ts';
+import { duplicatesOn, stuckOn } from '../entries/requests.ts';
 
 const differsOnlyInSourceGroup = (a: Rule, b: Rule): boolean =>
   a.peerKind === 'group' &&
@@ -17,9 +17,10 @@ const differsOnlyInSourceGroup = (a: Rule, b: Rule): boolean =>
   describeTraffic(a) === describeTraffic(b);
 
 /** Resources of one state that share an id and take a group as their source. */
-function sharingAnId(group: Group): DeclaredRules[][] {
+function sharingAnId(group: Group): Claim<Rule>[][] {
   const candidates = ownershipOf(group).standalone.filter(
-    ({ type, id, rules, deposed }) => rules[0]?.peerKind === 'group' && type === legacyRuleType && id && !deposed,
+    ({ type, id, entries: rules, deposed }) =>
+      rules[0]?.peerKind === 'group' && type === legacyRuleType && id && !deposed,
   );
   return [...indexBy(candidates, ({ id, state }) => [`${id} ${state.name}`]).values()].filter(
     (owners) => owners.length > 1,
@@ -27,31 +28,30 @@ function sharingAnId(group: Group): DeclaredRules[][] {
 }
 
 /** Those of `candidates` that an owner's id stands for as well as its own rule. */
-function collisions(evidence: Evidence, group: Group, candidates: (owners: DeclaredRules[]) => Rule[]): Problem[] {
+function collisions(group: Group, candidates: (owners: Claim<Rule>[]) => Rule[]): Problem[] {
   return sharingAnId(group).flatMap((owners) => {
     const [first, second] = owners;
-    const lost = candidates(owners).find((rule) => first?.rules.some((other) => differsOnlyInSourceGroup(rule, other)));
+    const lost = candidates(owners).find((rule) =>
+      first?.entries.some((other) => differsOnlyInSourceGroup(rule, other)),
+    );
     if (!first || !second || !lost) return [];
-    const known = owners.find(({ rules }) => rules[0]?.key === lost.key);
+    const known = owners.find(({ entries: rules }) => rules[0]?.key === lost.key);
     const { address } = known ?? second;
-    const toolchain = toolchainOf(evidence, group, second);
     return {
       on: group,
       severity: 'medium',
       confidence: 'likely',
       summary: `${first.address} and ${second.address} share the id ${first.id}, so the state loses ${describeRules([lost])}.`,
       why: "Very old providers left the source group out of a rule's id. Rules that differ only in it overwrite each other in the state.",
-      facts: owners.map((owner) => declares(owner)),
+      facts: owners.map((owner) => declares(group, owner)),
       owners,
-      rules: [lost, ...first.rules],
-      fix: [
-        {
-          text: `Import the lost rule again, at the address whose configuration names ${lost.peer}.`,
-          code: shell(
-            terraformCommand(toolchain, 'state', 'rm', address),
-            terraformCommand(toolchain, 'import', address, ruleImportId(legacyRuleType, [lost]) ?? ''),
-          ),
-        },
+      entries: [lost, ...first.entries],
+      fixes: [
+        fix(
+          `Import the lost rule again, at the address whose configuration names ${lost.peer}.`,
+          run('terraform', 'state', 'rm', address),
+          run('terraform', 'import', address, ruleImportId(legacyRuleType, [lost]) ?? ''),
+        ),
       ],
       doubts: known
         ? []
@@ -62,18 +62,17 @@ function collisions(evidence: Evidence, group: Group, candidates: (owners: Decla
 
 export const ruleIdCollision: Cause = {
   name: 'rule-id-collision',
-  watches: ['authorize'],
   inCalls: (evidence) =>
-    duplicatesIn(evidence).flatMap((duplicate) =>
-      collisions(evidence, duplicate.group, () => duplicate.inTheWay).map((problem) => {
+    evidence.groups.flatMap(duplicatesOn).flatMap((duplicate) =>
+      collisions(evidence.group(duplicate.parent.id), () => duplicate.inTheWay).map((problem) => {
         const { severity, calls, background } = stuckOn(duplicate);
         return { ...problem, severity, calls, background };
       }),
     ),
   inAudit: (evidence) =>
     evidence.groups.flatMap((group) =>
-      collisions(evidence, group, (owners) => [
-        ...owners.flatMap(({ rules }) => rules),
+      collisions(group, (owners) => [
+        ...owners.flatMap(({ entries: rules }) => rules),
         ...ownershipOf(group).undeclared,
       ]),
     ),

@@ -1,26 +1,30 @@
 import type { Evidence } from '../../evidence/evidence.ts';
 import { lastCallOn } from '../../evidence/history.ts';
 import { toolchainOf } from '../../evidence/ownership.ts';
-import { onePerRuleSteps, placeOf } from '../../families/rule/fixes.ts';
+import { onePerRule, placeOf } from '../../families/rule/fixes.ts';
 import { byTerraform, describeCaller } from '../../model/call.ts';
 import { declarationsOf, referenceTo } from '../../model/declaration.ts';
-import { describeRules, type Rule, rulesWithout, sharedRules } from '../../model/rule.ts';
+import { entriesWithout, sharedEntries } from '../../model/entry.ts';
+import { fix } from '../../model/fix.ts';
+import { describeRules, type Rule } from '../../model/rule.ts';
 import type { Cause, Problem } from '../cause.ts';
-import { type Duplicate, duplicatesIn, stuckOn } from '../entries/duplicates.ts';
+import type { Duplicate } from '../entries/requests.ts';
+import { duplicatesOn, stuckOn } from '../entries/requests.ts';
 
 /** What the resource held before the refresh dropped it: from the plan's drift, or the call that created it. */
 function formerRules({ plan }: Evidence, { call, makers, requested }: Duplicate): Rule[] {
-  if (plan) return declarationsOf(plan.vanished, 'rules').find(({ address }) => address === call.address)?.rules ?? [];
+  if (plan)
+    return declarationsOf(plan.vanished, 'rules').find(({ address }) => address === call.address)?.entries ?? [];
   return makers.length === 0 ? requested : makers.filter(byTerraform).flatMap((maker) => maker.rules);
 }
 
 function partlyRemoved(evidence: Evidence): Problem[] {
-  return duplicatesIn(evidence).flatMap((duplicate) => {
-    const { group, call, requested, inTheWay, makers, owners } = duplicate;
-    const removed = sharedRules(rulesWithout(requested, inTheWay), formerRules(evidence, duplicate));
-    const removals = removed.flatMap((rule) => lastCallOn(group, 'revoke', rule, call.time) ?? []);
+  return evidence.groups.flatMap(duplicatesOn).flatMap((duplicate) => {
+    const { parent: group, call, requested, inTheWay, makers, owners } = duplicate;
+    const removed = sharedEntries(entriesWithout(requested, inTheWay), formerRules(evidence, duplicate));
+    const removals = removed.flatMap((rule) => lastCallOn(group, 'remove', rule, call.time) ?? []);
     const [removal] = removals;
-    const ownedByAnother = owners.some((owner) => sharedRules(owner.rules, removed).length === 0);
+    const ownedByAnother = owners.some((owner) => sharedEntries(owner.entries, removed).length === 0);
     const proved = call.planned || removal !== undefined || (makers.length > 0 && group.live !== undefined);
     if (removed.length === 0 || !proved || ownedByAnother || (removal && group.applyOf(call).includes(removal)))
       return [];
@@ -31,13 +35,16 @@ function partlyRemoved(evidence: Evidence): Problem[] {
       summary: `${removal ? describeCaller(removal.caller) : 'Someone'} removed ${describeRules(removed, 3)}, one part of ${call.address ?? 'a rule resource'}, and now it cannot be created again.`,
       why: 'When one peer is missing, Terraform forgets the whole resource and creates it anew, which fails on the peers that are still live.',
       background: [...makers, ...removals],
-      rules: [...removed, ...inTheWay],
-      fix: onePerRuleSteps(
-        `Put one resource per peer in place of ${placeOf(call.address)}. Leave out ${removed.map(({ peer }) => peer).join(', ')} if it was closed on purpose: the apply opens it again.`,
-        requested,
-        inTheWay,
-        toolchainOf(evidence, group),
-      ),
+      entries: [...removed, ...inTheWay],
+      fixes: [
+        fix(
+          `Put one resource per peer in place of ${placeOf(call.address)}.`,
+          onePerRule(requested, inTheWay, toolchainOf(evidence, group)),
+          {
+            risk: `The apply opens ${removed.map(({ peer }) => peer).join(', ')} again. Leave that out if it was closed on purpose.`,
+          },
+        ),
+      ],
       remedy: {
         kind: 'hand-over',
         call: call.id,
@@ -54,8 +61,7 @@ function partlyRemoved(evidence: Evidence): Problem[] {
 
 export const rulePartlyRemoved: Cause = {
   name: 'rule-partly-removed',
-  watches: ['authorize', 'revoke'],
-  givesWayTo: ['revoke-wrong-protocol', 'rule-address-shift'],
+  givesWayTo: ['revoke-wrong-protocol', 'address-shift'],
   inCalls: partlyRemoved,
   inPlan: partlyRemoved,
 };

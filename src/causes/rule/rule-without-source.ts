@@ -1,8 +1,10 @@
 import type { Evidence } from '../../evidence/evidence.ts';
 import { byTerraform, callsOf } from '../../model/call.ts';
+import { fix } from '../../model/fix.ts';
 import { describeTraffic } from '../../model/rule.ts';
 import type { Cause, Problem } from '../cause.ts';
-import { isFromLastApply, requester } from '../entries/requests.ts';
+import { requester } from '../cause.ts';
+import { isFromLastApply } from '../entries/requests.ts';
 
 function withoutSource({ groups }: Evidence): Problem[] {
   return groups.flatMap((group) =>
@@ -16,10 +18,8 @@ function withoutSource({ groups }: Evidence): Problem[] {
         summary: `${requester(call)} adds a rule with no peer: ${rule.direction} ${describeTraffic(rule)}.`,
         why: 'Its list of sources is empty, so EC2 makes no rule. The provider waits minutes for one to show, then fails.',
         calls: [call],
-        rules: [rule],
-        fix: [
-          { text: 'Give the rule a source, or skip it while its list is empty: count = length(LIST) > 0 ? 1 : 0.' },
-        ],
+        entries: [rule],
+        fixes: [fix('Give the rule a source, or skip it while its list is empty: count = length(LIST) > 0 ? 1 : 0.')],
       };
     }),
   );
@@ -27,7 +27,6 @@ function withoutSource({ groups }: Evidence): Problem[] {
 
 export const ruleWithoutSource: Cause = {
   name: 'rule-without-source',
-  watches: ['authorize'],
   inCalls: withoutSource,
   inPlan: withoutSource,
 };

@@ -1,22 +1,18 @@
 import { groupNamed } from '../../evidence/complete-calls.ts';
 import type { Evidence, Group } from '../../evidence/evidence.ts';
-import { groupResources } from '../../evidence/ownership.ts';
+import { declaredGroups, groupResources } from '../../evidence/ownership.ts';
 import { peerIsNoId } from '../../families/rule/limits.ts';
 import { hclString } from '../../fix/hcl.ts';
-import { declarationsOf } from '../../model/declaration.ts';
+import { fix } from '../../model/fix.ts';
 import type { Rule } from '../../model/rule.ts';
 import type { Cause, Problem } from '../cause.ts';
-import { refusals, requester } from '../entries/requests.ts';
+import { requester } from '../cause.ts';
+import { failedRequests } from '../entries/requests.ts';
 
 /** The id, or in a plan the address, of the group that a name or an ARN stands for. */
-function groupMeant({ live, states }: Evidence, group: Group, { peer }: Rule): string | undefined {
-  const declared = declarationsOf([...states.byResource.values()].flat(), 'group').map(({ resource, name, vpc }) => ({
-    id: resource,
-    name,
-    vpc,
-  }));
+function groupMeant(evidence: Evidence, group: Group, { peer }: Rule): string | undefined {
   const vpc = group.live?.vpc ?? groupResources(group)[0]?.vpc;
-  const named = groupNamed(live.groups ?? [], peer, vpc) ?? groupNamed(declared, peer, vpc);
+  const named = groupNamed(evidence.live.groups ?? [], peer, vpc) ?? groupNamed(declaredGroups(evidence), peer, vpc);
   return named?.id ?? /sg-[0-9a-f]+$/.exec(peer)?.[0] ?? /^(.*aws_.+)\.(name|arn)$/.exec(peer)?.[1];
 }
 
@@ -29,36 +25,36 @@ function advice(evidence: Evidence, group: Group, rule: Rule): string {
 }
 
 function notAnId(evidence: Evidence): Problem[] {
-  return refusals(evidence, /^(InvalidGroup|InvalidParameter|MissingParameter)/).flatMap(({ group, call, requested }) =>
-    requested
-      .filter((rule) => peerIsNoId(rule, call.action === 'modify-rules'))
-      .map((rule): Problem => {
-        const hasAccount = rule.peer.startsWith('sg-');
-        return {
-          on: group,
-          severity: 'high',
-          confidence: 'certain',
-          summary: `${requester(call)} gives ${hclString(rule.written?.peer ?? rule.peer)} where a group's id belongs.`,
-          why: hasAccount
-            ? 'The rule is changed in place, and that call takes no account before the id, although a create does.'
-            : 'A source group is known by its id. A name works only in a default VPC, and an ARN nowhere.',
-          calls: [call],
-          rules: [rule],
-          fix: [
-            hasAccount
-              ? {
-                  text: `Have the rule created anew rather than modified (apply with -replace), or give ${rule.peer} alone.`,
-                }
-              : { text: advice(evidence, group, rule) },
-          ],
-        };
-      }),
+  return failedRequests(evidence.groups, /^(InvalidGroup|InvalidParameter|MissingParameter)/).flatMap(
+    ({ parent: group, call, requested }) =>
+      requested
+        .filter((rule) => peerIsNoId(rule, call.action === 'modify-rules'))
+        .map((rule): Problem => {
+          const hasAccount = rule.peer.startsWith('sg-');
+          return {
+            on: group,
+            severity: 'high',
+            confidence: 'certain',
+            summary: `${requester(call)} gives ${hclString(rule.written?.peer ?? rule.peer)} where a group's id belongs.`,
+            why: hasAccount
+              ? 'The rule is changed in place, and that call takes no account before the id, although a create does.'
+              : 'A source group is known by its id. A name works only in a default VPC, and an ARN nowhere.',
+            calls: [call],
+            entries: [rule],
+            fixes: [
+              fix(
+                hasAccount
+                  ? `Have the rule created anew rather than modified (apply with -replace), or give ${rule.peer} alone.`
+                  : advice(evidence, group, rule),
+              ),
+            ],
+          };
+        }),
   );
 }
 
 export const sourceGroupNotAnId: Cause = {
   name: 'source-group-not-an-id',
-  watches: ['authorize', 'modify-rules'],
   inCalls: notAnId,
   inPlan: notAnId,
 };

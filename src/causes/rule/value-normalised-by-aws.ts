@@ -1,22 +1,15 @@
 import type { Evidence, Group } from '../../evidence/evidence.ts';
-import { currentRules } from '../../evidence/history.ts';
+import { currentEntries, requestedBy } from '../../evidence/history.ts';
 import { groupResources, ownershipOf, ownersOf } from '../../evidence/ownership.ts';
 import { hclString } from '../../fix/hcl.ts';
 import { byTerraform, type Call, callsOf } from '../../model/call.ts';
 import { hasHostBits } from '../../model/cidr.ts';
-import type { Owner } from '../../model/declaration.ts';
+import type { Claim, Owner } from '../../model/declaration.ts';
+import { includesEntry } from '../../model/entry.ts';
 import type { Severity } from '../../model/finding.ts';
-import {
-  allProtocols,
-  anyPort,
-  describeRules,
-  hasPorts,
-  includesRule,
-  legacyRuleType,
-  type Rule,
-} from '../../model/rule.ts';
+import { fix } from '../../model/fix.ts';
+import { allProtocols, anyPort, describeRules, hasPorts, legacyRuleType, type Rule } from '../../model/rule.ts';
 import type { Cause, Problem } from '../cause.ts';
-import { requestedBy } from '../entries/requests.ts';
 
 interface Rewrite {
   severity: Severity;
@@ -83,19 +76,19 @@ function rewritten(group: Group, rules: Rule[], { owner, call }: { owner?: Owner
       // A harmless spelling explains no failure.
       [rewrite.severity === 'info' ? 'background' : 'calls']: call ? [call] : [],
       owners: owner ? [owner] : [],
-      rules: [rule],
-      fix: [{ text: rewrite.fix }],
+      entries: [rule],
+      fixes: [fix(rewrite.fix)],
     };
   });
 }
 
-const hasRewrite = ({ rules }: { rules: Rule[] }): boolean => rules.some((rule) => rule.written);
+const hasRewrite = ({ entries }: Claim<Rule>): boolean => entries.some((rule) => rule.written);
 
 function inDeclarations({ groups, plan }: Evidence): Problem[] {
   return groups.flatMap((group) =>
     [...ownershipOf(group).standalone, ...(plan ? groupResources(group) : [])]
       .filter((owner) => hasRewrite(owner) && (!plan || owner.state.name === plan.state.name))
-      .flatMap((owner) => rewritten(group, owner.rules, { owner })),
+      .flatMap((owner) => rewritten(group, owner.entries, { owner })),
   );
 }
 
@@ -106,7 +99,7 @@ function inRequests(group: Group): Problem[] {
     const odd = requestedBy(group, call).filter((rule) => rule.written);
     if (odd.length === 0 || (call.error && !group.failures.includes(call))) return [];
     const later = requests.filter(({ time }) => time > call.time).flatMap((other) => requestedBy(group, other));
-    const standing = odd.filter((rule) => !includesRule(later, rule) && includesRule(currentRules(group), rule));
+    const standing = odd.filter((rule) => !includesEntry(later, rule) && includesEntry(currentEntries(group), rule));
     return standing.flatMap((rule) => rewritten(group, [rule], { owner: ownersOf(group, [rule])[0], call }));
   });
 }
@@ -122,14 +115,13 @@ function inCalls(evidence: Evidence): Problem[] {
         .flatMap((call) =>
           ownersOf(group, call.rules)
             .filter(hasRewrite)
-            .flatMap((owner) => rewritten(group, owner.rules, { owner, call })),
+            .flatMap((owner) => rewritten(group, owner.entries, { owner, call })),
         ),
     ]);
 }
 
 export const valueNormalisedByAws: Cause = {
   name: 'value-normalised-by-aws',
-  watches: ['authorize', 'modify-rules', 'revoke'],
   givesWayTo: ['duplicate-in-request'],
   inCalls,
   inPlan: inDeclarations,

@@ -1,15 +1,14 @@
 import { uniq } from 'es-toolkit';
 import type { Evidence, Subject } from '../../evidence/evidence.ts';
-import { hcl } from '../../fix/state-edits.ts';
 import { callsOf } from '../../model/call.ts';
-import { type DeclaredVpn, declarationsOf } from '../../model/declaration.ts';
-import { changesOf } from '../../model/plan.ts';
+import { allDeclarations, type DeclaredVpn, declarationsOf } from '../../model/declaration.ts';
+import { fix } from '../../model/fix.ts';
+import { changesOf, destroys } from '../../model/plan.ts';
 import type { Cause, Problem } from '../cause.ts';
-import { createBeforeDestroy, destroys, letsGoFirst } from '../lifecycle.ts';
+import { createFirst, letsGoFirst } from '../lifecycle.ts';
 
 export const customerGatewayInUse: Cause = {
   name: 'customer-gateway-in-use',
-  watches: ['delete-customer-gateway'],
 
   inCalls: (evidence) =>
     evidence.customerGateways.flatMap((gateway): Problem[] => {
@@ -59,7 +58,7 @@ interface User {
 }
 
 function usersOf(gateway: Subject, { live, states }: Evidence, inPlan: DeclaredVpn[] = []): User[] {
-  const owners = [...inPlan, ...declarationsOf([...states.byResource.values()].flat(), 'vpn')].filter(
+  const owners = [...inPlan, ...declarationsOf(allDeclarations(states), 'vpn')].filter(
     ({ customerGateway }) => customerGateway === gateway.id,
   );
   const ids =
@@ -72,6 +71,7 @@ function usersOf(gateway: Subject, { live, states }: Evidence, inPlan: DeclaredV
 const listed = (users: User[]): string => users.map(({ id }) => id).join(', ') || 'a VPN connection';
 
 function inUse(gateway: Subject, users: User[]): Omit<Problem, 'summary'> {
+  const own = declarationsOf(gateway.declared, 'customer-gateway');
   return {
     on: gateway,
     severity: 'high',
@@ -82,13 +82,12 @@ function inUse(gateway: Subject, users: User[]): Omit<Problem, 'summary'> {
       who: owner?.address,
       text: `${id} uses ${gateway.id}`,
     })),
-    fix: [
-      {
-        text: 'In the aws_customer_gateway, make the new one first. Moving the connection drops both tunnels for minutes.',
-        code: hcl(createBeforeDestroy),
-      },
-      { text: 'If the connection is not in this configuration, move or delete it first.' },
+    fixes: [
+      fix('In the aws_customer_gateway, make the new one first.', createFirst(own[0]?.address), {
+        risk: 'Moving the connection drops both tunnels for minutes.',
+      }),
+      fix('If the connection is not in this configuration, move or delete it first.'),
     ],
-    owners: [...declarationsOf(gateway.declared, 'customer-gateway'), ...users.flatMap(({ owner }) => owner ?? [])],
+    owners: [...own, ...users.flatMap(({ owner }) => owner ?? [])],
   };
 }

@@ -1,12 +1,11 @@
-import { retriesEndAt } from '../../evidence/normal-errors.ts';
-import { hcl } from '../../fix/state-edits.ts';
+import { retriesEndAt } from '../../families/index.ts';
 import { callsOf } from '../../model/call.ts';
 import { declarationsOf } from '../../model/declaration.ts';
+import { fix, set } from '../../model/fix.ts';
 import type { Cause, Problem } from '../cause.ts';
 
 export const gatewayNotAttached: Cause = {
   name: 'gateway-not-attached',
-  watches: ['enable-propagation'],
 
   inCalls: ({ tables, live }) =>
     tables.flatMap((table) =>
@@ -29,14 +28,16 @@ export const gatewayNotAttached: Cause = {
               : 'The provider retries for about two minutes. A propagation that refers only to the gateway does not wait for its attachment.',
             calls: [call],
             facts: attached && [{ when: 'now', text: `${gateway} is attached to ${attached.join(', ') || 'no VPC'}` }],
-            fix: elsewhere
-              ? [{ text: `Use the gateway of ${vpc}, or a route table of ${elsewhere}.` }]
-              : [
-                  {
-                    text: `${attachedSince ? 'It is attached now, so the next apply passes' : 'Attach the gateway'}. To keep the order, take the id from the attachment, under its name in your configuration.`,
-                    code: hcl('vpn_gateway_id = aws_vpn_gateway_attachment.this.vpn_gateway_id'),
-                  },
-                ],
+            fixes: [
+              elsewhere
+                ? fix(`Use the gateway of ${vpc}, or a route table of ${elsewhere}.`)
+                : fix(
+                    `${attachedSince ? 'It is attached now, so the next apply passes' : 'Attach the gateway'}. To keep the order, take the id from the attachment, under its name in your configuration.`,
+                    set(call.address, 'vpn_gateway_id', {
+                      expression: 'aws_vpn_gateway_attachment.this.vpn_gateway_id',
+                    }),
+                  ),
+            ],
             owners,
             settlesAt: retriesEndAt(call, table.applyOf(call)),
             cleared: table.missing || table.live?.propagatingGateways.includes(gateway),

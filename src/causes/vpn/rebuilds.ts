@@ -1,7 +1,7 @@
 import type { Evidence, Vpn } from '../../evidence/evidence.ts';
 import { byTerraform, type Call, type CreateVpnCall, callsOf, succeeded } from '../../model/call.ts';
 import { indexBy } from '../../model/index-by.ts';
-import { minute } from '../../model/time.ts';
+import { vpnWaits } from '../../model/tunnel.ts';
 import { creationOf } from './tunnel-history.ts';
 import { isGone } from './tunnels.ts';
 
@@ -18,9 +18,6 @@ export interface Rebuild {
   replaced: { vpn: Vpn; removal: Call }[];
 }
 
-/** With create_before_destroy, the delete comes once the new connection is available. */
-const longestCreate = 45 * minute;
-
 export function knownPairOf(vpn: Vpn): string | undefined {
   return gatewayPair(creationOf(vpn)) ?? gatewayPair(vpn.live);
 }
@@ -30,7 +27,7 @@ function guessedPairOf({ calls }: Vpn, vpns: Vpn[]): string | undefined {
   const [removal] = callsOf(calls, 'delete-vpn');
   if (!removal) return undefined;
   const inSameRun = ({ caller, time }: Call): boolean =>
-    caller.session === removal.caller.session && Math.abs(time - removal.time) < longestCreate;
+    caller.session === removal.caller.session && Math.abs(time - removal.time) < vpnWaits.replacement;
   return gatewayPair(vpns.flatMap((vpn) => creationOf(vpn) ?? []).find(inSameRun));
 }
 
@@ -44,7 +41,7 @@ export function rebuildsIn({ vpns }: Evidence): Rebuild[] {
     const replaced = siblings
       .flatMap((old) => callsOf(old.calls, 'delete-vpn').flatMap((removal) => ({ vpn: old, removal })))
       .filter(({ removal }) => succeeded(removal))
-      .filter(({ removal }) => removal.time <= create.time + (byTerraform(removal) ? longestCreate : 0))
+      .filter(({ removal }) => removal.time <= create.time + (byTerraform(removal) ? vpnWaits.replacement : 0))
       .sort((a, b) => a.removal.time - b.removal.time);
     return replaced.length > 0 ? [{ vpn, pair, create, replaced }] : [];
   });

@@ -1,23 +1,21 @@
 import type { Vpn } from '../../evidence/evidence.ts';
-import { shell } from '../../fix/shell.ts';
 import { type Call, callsOf, succeeded } from '../../model/call.ts';
 import { declarationsOf } from '../../model/declaration.ts';
-import type { Fact, FixStep } from '../../model/finding.ts';
+import type { Fact } from '../../model/finding.ts';
+import { fix, run } from '../../model/fix.ts';
 import { hour, isoTime, minute, second } from '../../model/time.ts';
 import type { TunnelStatus } from '../../model/tunnel.ts';
+import { vpnWaits } from '../../model/tunnel.ts';
 import type { Cause, Problem } from '../cause.ts';
 import { revertOf } from './tunnel-history.ts';
 import { changeTo, declaredVpn, isDown, plannedModifies, statusesOf } from './tunnels.ts';
 
 /** A healthy modify drops a tunnel, and the far end needs this long to bring it back. */
 const gracePeriod = 5 * minute;
-/** A little longer than the provider waits for `available`. */
-const longestModify = 40 * minute;
 const clockSkew = 15 * second;
 
 export const vpnBothTunnelsDown: Cause = {
   name: 'vpn-both-tunnels-down',
-  watches: ['modify-tunnel', 'modify-vpn'],
 
   inCalls: ({ vpns }) =>
     vpns.filter(isDown).flatMap((vpn): Problem[] => {
@@ -36,7 +34,7 @@ export const vpnBothTunnelsDown: Cause = {
           summary: `Both tunnels are down after a change by ${culprit.caller.name}.`,
           why: `The connection was up until ${whatChanged(calls)} changed. A tunnel stays down when its settings no longer match the far end's.`,
           calls,
-          fix: [{ text: `Put back the earlier ${whatChanged(calls)} and apply, or change the far end to match.` }],
+          fixes: [fix(`Put back the earlier ${whatChanged(calls)} and apply, or change the far end to match.`)],
           remedy: revertOf(vpn, calls),
           settlesAt: Math.max(dropped, last.time) + waitFor(vpn),
         },
@@ -59,7 +57,7 @@ export const vpnBothTunnelsDown: Cause = {
           summary: `This plan modifies ${modify.prefix} (${only.outsideAddress}), the only tunnel that is up.`,
           why: 'A modify drops its tunnel for minutes, and there is no other to carry the traffic meanwhile.',
           facts: statusFacts(statuses, vpn.live ? 'now' : 'plan'),
-          fix: [{ text: 'Bring the other tunnel up first, or apply at a time when an outage is acceptable.' }],
+          fixes: [fix('Bring the other tunnel up first, or apply at a time when an outage is acceptable.')],
           owners: [change.before],
         },
       ];
@@ -73,7 +71,12 @@ export const vpnBothTunnelsDown: Cause = {
         confidence: 'likely',
         summary: 'Both tunnels are down, and the connection was up when Terraform last read it.',
         why: "Either a change left the tunnels' settings unlike the far end's, or the far end itself is down.",
-        fix: [findTheChange(vpn)],
+        fixes: [
+          fix(
+            'Find the last change and put it back. If there was none, check the far end.',
+            run('tfmedic', 'why', vpn.id),
+          ),
+        ],
         doubts: ['An audit sees no calls, so it cannot tell a change from a fault at the far end.'],
         settlesAt: droppedAt(vpn) + waitFor(vpn),
       })),
@@ -81,7 +84,7 @@ export const vpnBothTunnelsDown: Cause = {
 
 const droppedAt = (vpn: Vpn): number => Math.max(...statusesOf(vpn).map(({ changedAt = 0 }) => changedAt));
 const wasUpInState = (vpn: Vpn): boolean => declaredVpn(vpn)?.telemetry.some(({ up }) => up) ?? false;
-const waitFor = ({ live }: Vpn): number => (live?.state === 'available' ? gracePeriod : longestModify);
+const waitFor = ({ live }: Vpn): number => (live?.state === 'available' ? gracePeriod : vpnWaits.modify);
 
 function whatChanged(calls: Call[]): string {
   const names = calls.flatMap((call) =>
@@ -109,12 +112,5 @@ function down(vpn: Vpn): Pick<Problem, 'on' | 'severity' | 'facts' | 'owners'> {
       ...statusFacts(statusesOf(vpn), 'now'),
     ],
     owners: declarationsOf(vpn.declared, 'vpn'),
-  };
-}
-
-function findTheChange({ id }: Vpn): FixStep {
-  return {
-    text: 'Find the last change and put it back. If there was none, check the far end.',
-    code: shell(['tfmedic', 'why', id]),
   };
 }

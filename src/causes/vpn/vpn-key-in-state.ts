@@ -1,10 +1,9 @@
-import { hcl } from '../../fix/state-edits.ts';
+import { fix, inTurn, set } from '../../model/fix.ts';
 import type { Cause, Problem } from '../cause.ts';
 import { declaredVpn, isGone } from './tunnels.ts';
 
 export const vpnKeyInState: Cause = {
   name: 'vpn-key-in-state',
-  watches: [],
 
   inAudit: ({ vpns }) =>
     vpns.flatMap((vpn): Problem[] => {
@@ -17,10 +16,11 @@ export const vpnKeyInState: Cause = {
         ...(inState ? [`the pre-shared keys lie in clear in ${inState}`] : []),
         ...(shared ? ['both tunnels have the same pre-shared key'] : []),
       ];
-      const secretsManager = {
-        text: 'With a provider that has the argument, keep the keys in Secrets Manager. This interrupts the tunnels.',
-        code: hcl('preshared_key_storage = "SecretsManager"'),
-      };
+      const secretsManager = fix(
+        'With a provider that has the argument, keep the keys in Secrets Manager.',
+        set(owner?.address, 'preshared_key_storage', 'SecretsManager'),
+        { risk: 'This interrupts the tunnels.' },
+      );
       return [
         {
           on: vpn,
@@ -30,9 +30,11 @@ export const vpnKeyInState: Cause = {
           why: inState
             ? 'Marking a value sensitive hides it only from output. Anyone who can read the state or a saved plan has the keys.'
             : 'One leaked key opens both tunnels, and the provider cannot tell the tunnels apart by their keys.',
-          fix: [
-            ...(inState ? [secretsManager] : []),
-            { text: 'Give each tunnel a new key of its own, one tunnel at a time, together with the far end.' },
+          fixes: [
+            inTurn(
+              !!inState && secretsManager,
+              fix('Give each tunnel a new key of its own, one tunnel at a time, together with the far end.'),
+            ),
           ],
           owners: owner && [owner],
         },

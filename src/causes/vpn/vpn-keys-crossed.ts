@@ -1,7 +1,8 @@
 import type { Vpn } from '../../evidence/evidence.ts';
 import { byTerraform, type ModifyTunnelCall } from '../../model/call.ts';
 import { declarationsOf } from '../../model/declaration.ts';
-import { providerBefore } from '../../model/toolchain.ts';
+import { fix } from '../../model/fix.ts';
+import { has } from '../../model/toolchain.ts';
 import type { TunnelSettings } from '../../model/tunnel.ts';
 import type { Cause, Problem } from '../cause.ts';
 import { creationOf, modifiesOf } from './tunnel-history.ts';
@@ -9,7 +10,6 @@ import { type Crossable, changeTo, crossables, crossedBy, isGone, mixesTunnels, 
 
 export const vpnKeysCrossed: Cause = {
   name: 'vpn-keys-crossed',
-  watches: ['create-vpn', 'modify-tunnel'],
 
   inCalls: ({ vpns }) =>
     vpns.flatMap((vpn) =>
@@ -38,7 +38,7 @@ export const vpnKeysCrossed: Cause = {
     vpns.flatMap((vpn) => {
       const change = changeTo(vpn);
       // Where the provider crossed them and not the configuration, that is vpn-tunnels-swapped.
-      if (!change || (change.action === 'replace' && providerBefore(plan.state.toolchain, '3.38.0'))) return [];
+      if (!change || (change.action === 'replace' && has(plan.state.toolchain, 'sortsTunnelsByAddress'))) return [];
       const { before } = change;
       return crossedBy(change)
         .filter((attribute) => attribute === 'preshared_key' || !mixesTunnels(before, vpn))
@@ -78,10 +78,10 @@ function crossed(vpn: Vpn, attribute: Crossable): Omit<Problem, 'summary'> {
     severity: 'critical',
     confidence: 'certain',
     why: 'The configuration numbers the tunnels the other way round from the state. An import does this: it ignores the configuration when it picks tunnel1.',
-    fix: [
-      {
-        text: `Swap the values of tunnel1_${attribute} and tunnel2_${attribute}, and of every other tunnel1_* and tunnel2_* pair. Then plan again.`,
-      },
+    fixes: [
+      fix(
+        `Swap the values of tunnel1_${attribute} and tunnel2_${attribute}, and of every other tunnel1_* and tunnel2_* pair. Then plan again.`,
+      ),
     ],
   };
 }

@@ -1,17 +1,14 @@
 import type { Vpn } from '../../evidence/evidence.ts';
-import { hclList, hclString } from '../../fix/hcl.ts';
-import { hcl } from '../../fix/state-edits.ts';
 import { describeCaller } from '../../model/call.ts';
-import type { FixStep } from '../../model/finding.ts';
+import type { Fix } from '../../model/fix.ts';
+import { fix, ignoreChanges, set } from '../../model/fix.ts';
 import type { TunnelOptionName } from '../../model/tunnel.ts';
 import type { Cause, Problem } from '../cause.ts';
-import { ignoreChanges } from '../lifecycle.ts';
 import { isMisread, type Repeat, repeatsOn } from './tunnel-history.ts';
 import { changeTo, declaredVpn, isDefaultOption, isGone, plannedModifies } from './tunnels.ts';
 
 export const vpnOptionChurn: Cause = {
   name: 'vpn-option-churn',
-  watches: ['modify-tunnel'],
   givesWayTo: ['vpn-tunnels-swapped'],
 
   inCalls: ({ vpns }) =>
@@ -46,7 +43,7 @@ export const vpnOptionChurn: Cause = {
             when: 'plan',
             text: `${attribute} goes from its default, ${value}, to unset`,
           })),
-          fix: fixFor(resets),
+          fixes: fixesFor(resets, change.address),
           owners: [change.before],
         },
       ];
@@ -80,27 +77,28 @@ function repeated(vpn: Vpn, repeats: Repeat[]): Problem {
         : 'The value does not read back as it was sent, so the diff never clears. Each modify drops the tunnel for minutes.',
     calls: repeats.flatMap((repeat) => repeat.calls),
     background: overwrites,
-    fix: fixFor(settings).slice(defaults && !rival ? 0 : 1),
+    fixes: fixesFor(settings, owner?.address).slice(defaults && !rival ? 0 : 1),
     owners: owner && [owner],
     doubts: owner ? [] : ['The state would show which tunnel is tunnel1, and whether Terraform has the two mixed up.'],
   };
 }
 
-function fixFor(settings: { attribute: string; name: TunnelOptionName; value: string }[]): FixStep[] {
-  const lines = settings
+function fixesFor(settings: { attribute: string; name: TunnelOptionName; value: string }[], address?: string): Fix[] {
+  const edits = settings
     .filter(({ name }) => name !== 'log_options')
     .map(({ attribute, name, value }) => {
       const isList = /_(versions|algorithms|numbers)$/.test(name);
-      return `${attribute} = ${isList ? hclList(value.split(',').sort(new Intl.Collator('en', { numeric: true }).compare)) : hclString(value)}`;
+      return set(
+        address,
+        attribute,
+        isList ? value.split(',').sort(new Intl.Collator('en', { numeric: true }).compare) : value,
+      );
     });
   return [
-    {
-      text: 'If the configuration leaves them unset, state the values that the tunnel has.',
-      code: hcl(lines.join('\n')),
-    },
-    {
-      text: 'To leave the options as they are, whoever sets them, have Terraform ignore them.',
-      code: ignoreChanges(...new Set(settings.map(({ attribute }) => attribute))),
-    },
+    fix('If the configuration leaves them unset, state the values that the tunnel has.', edits),
+    fix(
+      'To leave the options as they are, whoever sets them, have Terraform ignore them.',
+      ignoreChanges(address, ...new Set(settings.map(({ attribute }) => attribute))),
+    ),
   ];
 }

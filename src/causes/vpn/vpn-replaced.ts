@@ -1,20 +1,18 @@
 import type { Vpn } from '../../evidence/evidence.ts';
-import { hclBlock } from '../../fix/hcl.ts';
-import { hcl, moveCode } from '../../fix/state-edits.ts';
 import { byTerraform, describeCaller } from '../../model/call.ts';
 import { type DeclaredVpn, declarationsOf } from '../../model/declaration.ts';
-import type { Fact, FixStep } from '../../model/finding.ts';
-import { changesOf, type Plan } from '../../model/plan.ts';
+import type { Fact } from '../../model/finding.ts';
+import type { Fix } from '../../model/fix.ts';
+import { fix, inTurn, set } from '../../model/fix.ts';
+import { changesOf, destroys, type Plan } from '../../model/plan.ts';
 import { minute } from '../../model/time.ts';
 import type { Cause, Problem } from '../cause.ts';
-import { destroys } from '../lifecycle.ts';
 import { gatewayPair, knownPairOf, type Rebuild, rebuildsIn } from './rebuilds.ts';
 import { creationOf } from './tunnel-history.ts';
-import { changeTo, crossedBy, isDown, optionNames, type VpnChange } from './tunnels.ts';
+import { changeTo, crossedBy, declaredVpn, isDown, optionNames, type VpnChange } from './tunnels.ts';
 
 export const vpnReplaced: Cause = {
   name: 'vpn-replaced',
-  watches: ['create-vpn', 'delete-vpn'],
 
   inCalls: (evidence) =>
     rebuildsIn(evidence)
@@ -28,10 +26,8 @@ export const vpnReplaced: Cause = {
     }),
 };
 
-const protect: FixStep = {
-  text: 'Make Terraform refuse to replace the connection unasked.',
-  code: hcl(hclBlock('lifecycle', { prevent_destroy: 'true' })),
-};
+const protect = (address?: string): Fix =>
+  fix('Make Terraform refuse to replace the connection unasked.', set(address, 'lifecycle.prevent_destroy', true));
 
 /** A tunnel that came up well after a single rebuild shows that someone has seen to the far end. */
 function farEndFollowed({ vpn, create, replaced }: Rebuild): boolean {
@@ -73,9 +69,11 @@ function rebuilt(rebuild: Rebuild): Problem {
     why: `${forced ?? 'An argument that cannot change in place, a taint or a new address made Terraform replace it.'} The far end cannot connect until it has the new addresses.`,
     calls: [...replaced.map(({ removal }) => removal), create],
     facts: [...replaced.slice(-1).flatMap((old) => addressFacts(old.vpn, 'had')), ...addressFacts(vpn, 'has')],
-    fix: [
-      { text: `Download the configuration of ${vpn.id} from the VPC console, and load it on the far end.` },
-      protect,
+    fixes: [
+      inTurn(
+        fix(`Download the configuration of ${vpn.id} from the VPC console, and load it on the far end.`),
+        protect(declaredVpn(vpn)?.address),
+      ),
     ],
     owners: declarationsOf(vpn.declared, 'vpn'),
     doubts: [
@@ -111,16 +109,15 @@ function toBeRebuilt(vpn: Vpn, change: VpnChange, plan: Plan): Problem[] {
       summary: `This plan rebuilds ${vpn.id}, and the far end will be cut off until it has the new outside addresses.`,
       why: `${because}, so Terraform deletes the connection and makes another. AWS gives each one new outside addresses.`,
       facts: addressFacts(vpn, 'has'),
-      fix: [avoidance(change, successor, plan), protect],
+      fixes: [inTurn(avoidance(change, successor), protect(successor.address))],
       owners: [before, successor],
     },
   ];
 }
 
-function avoidance(change: VpnChange, { address }: DeclaredVpn, { state }: Plan): FixStep {
-  const { before, forcedBy } = change;
-  if (address !== before.address)
-    return { text: 'Move it instead.', code: moveCode([{ from: before.address, to: address }], state.toolchain) };
-  if (crossedBy(change).length > 0) return { text: 'Do not apply: the two tunnels have only changed places.' };
-  return { text: `Revert ${forcedBy.join(', ') || 'the request'}, or agree a time with whoever runs the far end.` };
+function avoidance(change: VpnChange, { address: to }: DeclaredVpn): Fix {
+  const { address, forcedBy } = change;
+  if (to !== address) return fix('Move it instead.', { op: 'move', address, to });
+  if (crossedBy(change).length > 0) return fix('Do not apply: the two tunnels have only changed places.');
+  return fix(`Revert ${forcedBy.join(', ') || 'the request'}, or agree a time with whoever runs the far end.`);
 }

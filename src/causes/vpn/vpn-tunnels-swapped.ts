@@ -1,19 +1,17 @@
 import type { Evidence, Vpn } from '../../evidence/evidence.ts';
 import { toolchainOf } from '../../evidence/ownership.ts';
-import { shell } from '../../fix/shell.ts';
-import { terraformCommand } from '../../fix/state-edits.ts';
 import type { DeclaredVpn } from '../../model/declaration.ts';
-import type { Fact, FixStep } from '../../model/finding.ts';
-import { providerBefore, type Toolchain } from '../../model/toolchain.ts';
+import type { Fact } from '../../model/finding.ts';
+import type { Fix } from '../../model/fix.ts';
+import { fix, ignoreChanges, inTurn, run } from '../../model/fix.ts';
+import { has, type Toolchain } from '../../model/toolchain.ts';
 import type { Cause, Problem } from '../cause.ts';
-import { ignoreChanges } from '../lifecycle.ts';
 import { gatewayPair, type Rebuild, rebuildsIn } from './rebuilds.ts';
 import { isMisread, repeatsOn } from './tunnel-history.ts';
 import { changeTo, crossedBy, declaredVpn, isGone, mixesTunnels, plannedModifies } from './tunnels.ts';
 
 export const vpnTunnelsSwapped: Cause = {
   name: 'vpn-tunnels-swapped',
-  watches: ['create-vpn', 'delete-vpn', 'modify-tunnel'],
 
   inCalls(evidence) {
     const rebuilds = new Map(rebuildsIn(evidence).map((rebuild) => [rebuild.vpn, rebuild]));
@@ -25,7 +23,7 @@ export const vpnTunnelsSwapped: Cause = {
       const repeats = repeatsOn(vpn);
       const mixed = owner !== undefined && mixesTunnels(owner, vpn);
       // Before 3.72 the modify itself goes astray, which no state shows.
-      const misread = (!owner || providerBefore(toolchain, '3.72.0')) && repeats.some((one) => isMisread(one, vpn));
+      const misread = (!owner || has(toolchain, 'modifiesWrongTunnel')) && repeats.some((one) => isMisread(one, vpn));
       if (!mixed && !misread && !(rebuild && rebuiltBySorting(rebuild, toolchain))) return [];
       const calls = rebuild
         ? [...rebuild.replaced.map(({ removal }) => removal), rebuild.create]
@@ -59,7 +57,7 @@ export const vpnTunnelsSwapped: Cause = {
 const rebuilding = 'each apply rebuilds the connection';
 const modifying = 'each apply modifies the tunnels again';
 
-const sortsByAddress = (toolchain: Toolchain): boolean => providerBefore(toolchain, '3.38.0') === true;
+const sortsByAddress = (toolchain: Toolchain): boolean => has(toolchain, 'sortsTunnelsByAddress') === true;
 
 /** The configuration pinned the tunnels, and the one that it made first has the higher address. */
 function rebuiltBySorting({ vpn, create }: Rebuild, toolchain: Toolchain): boolean {
@@ -81,7 +79,7 @@ function swapped(evidence: Evidence, vpn: Vpn, owner: DeclaredVpn | undefined, h
       ? 'Before 3.38 the AWS provider numbers the tunnels by outside address, whatever the configuration says. Here that is the other way round, so it reads each key back as the wrong one.'
       : 'The AWS provider finds tunnelN_address by the key, but reads the tunnelN_* options by position in the list that EC2 gives. Here the two orders differ, so it writes an option to one tunnel and reads it from the other.',
     facts: mapping(vpn, owner),
-    fix: fixFor(vpn, owner, toolchain),
+    fixes: [fixFor(vpn, owner, toolchain)],
     owners: owner && [owner],
   };
 }
@@ -98,25 +96,18 @@ function mapping({ live }: Vpn, owner: DeclaredVpn | undefined): Fact[] {
   return [...believed, ...actual];
 }
 
-function fixFor(vpn: Vpn, owner: DeclaredVpn | undefined, toolchain: Toolchain): FixStep[] {
-  const upgrade = { text: 'Upgrade the AWS provider to 3.72 or later, which finds each tunnel by its key.' };
+function fixFor(vpn: Vpn, owner: DeclaredVpn | undefined, toolchain: Toolchain): Fix {
+  const upgrade = fix('Upgrade the AWS provider to 3.72 or later, which finds each tunnel by its key.');
   if (sortsByAddress(toolchain)) {
-    const code = ignoreChanges('tunnel1_preshared_key', 'tunnel2_preshared_key');
-    return [{ text: 'Stop the rebuilds, and set up the far end by outside address, not by number.', code }, upgrade];
+    const edit = ignoreChanges(owner?.address, 'tunnel1_preshared_key', 'tunnel2_preshared_key');
+    return inTurn(fix('Stop the rebuilds, and set up the far end by outside address, not by number.', edit), upgrade);
   }
   const first = vpn.live?.tunnels[0]?.outsideAddress ?? owner?.tunnels[1].outsideAddress;
-  const reimport = [
-    { text: `Swap the tunnel1_* and tunnel2_* arguments, so that tunnel1 describes ${first}. Do not apply yet.` },
-    {
-      text: 'Import the connection again, which renumbers the tunnels in the state. The plan must then change no key.',
-      code:
-        owner &&
-        shell(
-          terraformCommand(toolchain, 'state', 'rm', owner.address),
-          terraformCommand(toolchain, 'import', owner.address, vpn.id),
-        ),
-    },
-  ];
-  if (!providerBefore(toolchain, '3.72.0')) return reimport;
-  return owner && mixesTunnels(owner, vpn) ? [upgrade, ...reimport] : [upgrade];
+  const reimport = fix(
+    `Swap the tunnel1_* and tunnel2_* arguments, so that tunnel1 describes ${first}. Do not apply yet.`,
+    'Import the connection again, which renumbers the tunnels in the state. The plan must then change no key.',
+    owner && [run('terraform', 'state', 'rm', owner.address), run('terraform', 'import', owner.address, vpn.id)],
+  );
+  if (!has(toolchain, 'modifiesWrongTunnel')) return reimport;
+  return inTurn(upgrade, !!owner && mixesTunnels(owner, vpn) && reimport);
 }

@@ -1,6 +1,7 @@
+import { inOrder } from '../../families/index.ts';
 import { decodeText } from '../../input/json.ts';
 import { readBytes } from '../../input/read.ts';
-import { byTerraform, type Call, inOrder, isResourceId } from '../../model/call.ts';
+import { byTerraform, type Call, isResourceId } from '../../model/call.ts';
 import { InputError } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
 import { type Clue, cluesIn, requestIdPattern } from '../../sources/output/error-text.ts';

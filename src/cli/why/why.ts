@@ -1,6 +1,7 @@
 import { uniqBy } from 'es-toolkit';
 import { type Verdict, worstFirst } from '../../engine/judge.ts';
-import { type Call, inOrder } from '../../model/call.ts';
+import { inOrder } from '../../families/index.ts';
+import type { Call } from '../../model/call.ts';
 import { InputError } from '../../model/errors.ts';
 import type { Clue } from '../../sources/output/error-text.ts';
 import { conclude } from '../conclude.ts';

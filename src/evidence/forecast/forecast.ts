@@ -1,5 +1,13 @@
 import { defaultRuleQuota } from '../../families/rule/limits.ts';
-import { type Declaration, declarationsOf, indexByResource, noStates, type States } from '../../model/declaration.ts';
+import {
+  allDeclarations,
+  type Declaration,
+  declarationsOf,
+  indexByResource,
+  noStates,
+  rulesDeclaredBy,
+  type States,
+} from '../../model/declaration.ts';
 import { indexBy } from '../../model/index-by.ts';
 import { changesOf, type Plan } from '../../model/plan.ts';
 import { type Material, resourcesOf } from '../assemble.ts';
@@ -7,11 +15,11 @@ import { plannedGroup } from './planned-group.ts';
 import { applyTo } from './provider.ts';
 
 /** The plan's own state may be among those given. It would make every resource its own rival. */
-function otherStacks(plan: Plan, { byResource }: States): Declaration[] {
+function otherStacks(plan: Plan, states: States): Declaration[] {
   const identity = (declaration: Declaration): string =>
     `${declaration.address} ${declaration.resource} ${'id' in declaration ? declaration.id : ''}`;
   const own = new Set([...plan.changes.flatMap(({ before }) => before ?? []), ...plan.vanished].map(identity));
-  const all = [...new Set([...byResource.values()].flat())];
+  const all = allDeclarations(states);
   const ownStates = new Set(all.filter((declaration) => own.has(identity(declaration))).map(({ state }) => state.name));
   return all.filter(({ state }) => !ownStates.has(state.name));
 }
@@ -29,8 +37,7 @@ export function forecast(material: Material & { plan: Plan }): Pick<Material, 'c
     const [refreshed] = declarationsOf(before, 'group');
     // A refreshed group lists every live rule. Without one, other stacks' rules are taken to be live.
     const known = [...before, ...(refreshed ? [] : (othersByGroup.get(id) ?? []))];
-    const initial =
-      liveGroups.get(id)?.rules ?? known.flatMap((declaration) => ('rules' in declaration ? declaration.rules : []));
+    const initial = liveGroups.get(id)?.rules ?? rulesDeclaredBy(known);
     const group = plannedGroup(id, initial, plan, { ruleQuota, prefixLists: live?.prefixLists });
     const declared = applyTo(id, group, changes);
     const { name, description, vpc } = refreshed ?? changesOf(changes, 'group')[0]?.after ?? {};

@@ -1,10 +1,11 @@
-import { descriptionFaults, overQuota, peerIsNoId, repeatedRules } from '../../families/rule/limits.ts';
+import { descriptionFaults, overQuota, peerIsNoId } from '../../families/rule/limits.ts';
 import type { Call } from '../../model/call.ts';
+import { repeatedEntries } from '../../model/entry.ts';
 import type { LivePrefixList } from '../../model/live.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { Rule } from '../../model/rule.ts';
+import { unknownValue } from '../../model/rule.ts';
 import { second } from '../../model/time.ts';
-import { unknownValue } from '../history.ts';
 
 /** EC2's side of one group during a forecast. Each call is recorded, and says whether it passed. */
 export interface PlannedGroup {
@@ -57,7 +58,7 @@ export function plannedGroup(
 
   function refusal(requested: Rule[], modifies: boolean): string | undefined {
     if (requested.some((rule) => peerIsNoId(rule, modifies))) return 'InvalidGroupId.Malformed';
-    if (requested.some(hasBadDescription) || repeatedRules(requested).length > 0) return 'InvalidParameterValue';
+    if (requested.some(hasBadDescription) || repeatedEntries(requested).length > 0) return 'InvalidParameterValue';
     if (requested.some((rule) => rules.has(rule.key))) return 'InvalidPermission.Duplicate';
     const wanted = [...rules.values(), ...requested];
     return overQuota(wanted, initial, ruleQuota, prefixLists).length > 0

@@ -1,8 +1,8 @@
 import { differenceBy, uniqBy } from 'es-toolkit';
+import { stopsTheApply } from '../../families/rule/calls.ts';
 import type { DeclaredGroup, DeclaredRules } from '../../model/declaration.ts';
 import { type Change, changesOf } from '../../model/plan.ts';
 import { legacyRuleType, type Rule, toRule } from '../../model/rule.ts';
-import { providerBefore } from '../../model/toolchain.ts';
 import type { PlannedGroup } from './planned-group.ts';
 
 type RuleChange = Change<DeclaredRules>;
@@ -19,8 +19,8 @@ function updateInline(group: PlannedGroup, { address, before, after }: Change<De
         rules.filter((rule) => rule.direction === direction && rule.peerKind !== 'none'),
         asWritten,
       );
-    const had = inDirection(before?.resource === after?.resource ? before?.rules : []);
-    const wanted = inDirection(after?.rules);
+    const had = inDirection(before?.resource === after?.resource ? before?.entries : []);
+    const wanted = inDirection(after?.entries);
     const dropped = differenceBy(had, wanted, asWritten).filter((rule) => group.rules.has(rule.key));
     const added = differenceBy(wanted, had, asWritten);
     if (dropped.length > 0) group.revoke(address, dropped);
@@ -30,10 +30,10 @@ function updateInline(group: PlannedGroup, { address, before, after }: Change<De
 
 /** When it replaces an `aws_security_group_rule`, the provider revokes the old rule under the new protocol. */
 function revokedFor({ before, after, createFirst }: RuleChange): Rule[] | undefined {
-  const protocol = after?.rules[0]?.protocol;
-  if (before?.type !== legacyRuleType || createFirst || !protocol || protocol === before.rules[0]?.protocol)
+  const protocol = after?.entries[0]?.protocol;
+  if (before?.type !== legacyRuleType || createFirst || !protocol || protocol === before.entries[0]?.protocol)
     return undefined;
-  return before.rules.map((rule) => toRule({ ...rule, ...rule.written, protocol, id: undefined }));
+  return before.entries.map((rule) => toRule({ ...rule, ...rule.written, protocol, id: undefined }));
 }
 
 /** False when the apply stops at this resource. */
@@ -41,18 +41,14 @@ function destroy(group: PlannedGroup, change: RuleChange): boolean {
   const { address, before } = change;
   const mistaken = revokedFor(change);
   if (!mistaken) {
-    const live = before?.rules.filter((rule) => group.rules.has(rule.key)) ?? [];
+    const live = before?.entries.filter((rule) => group.rules.has(rule.key)) ?? [];
     return live.length === 0 || group.revoke(address, live);
   }
-  if (group.revoke(address, mistaken)) return true;
-  return (
-    group.calls.at(-1)?.error?.code === 'InvalidPermission.NotFound' &&
-    !providerBefore(before?.state.toolchain, '4.24.0')
-  );
+  return group.revoke(address, mistaken) || !group.calls.slice(-1).some(stopsTheApply);
 }
 
 function create(group: PlannedGroup, { address, action, after, changed }: RuleChange): boolean {
-  const rules = after?.rules ?? [];
+  const rules = after?.entries ?? [];
   if (rules.length === 0 || action === 'no-op') return true;
   if (action !== 'update') return group.add('authorize', address, rules);
   if (after?.type === legacyRuleType) return !changed.includes('description') || group.setDescription(address, rules);
@@ -73,7 +69,7 @@ export function applyTo(id: string, group: PlannedGroup, changes: Change[]): Dec
 
   // The per-rule resources change in place, so what they held is free for the new values.
   const modified = old.filter(({ action, before }) => action === 'update' && before?.type !== legacyRuleType);
-  for (const rule of modified.flatMap(({ before }) => before?.rules ?? [])) group.rules.delete(rule.key);
+  for (const rule of modified.flatMap(({ before }) => before?.entries ?? [])) group.rules.delete(rule.key);
 
   const wanted = ruleChanges.filter((change) => change.after?.resource === id && !stuck.has(change));
   const failed = new Set(wanted.filter((change) => !create(group, change)));

@@ -1,7 +1,21 @@
 import { asText, field, list, text } from '../../input/fields.ts';
-import { isResourceId, type ModifyRulesCall, type RuleCall } from '../../model/call.ts';
+import type { Action, Call, CallBase } from '../../model/call.ts';
+import { isResourceId, type ModifyRulesCall, type RuleCall, succeeded } from '../../model/call.ts';
+import { entriesWithout } from '../../model/entry.ts';
 import { InputError } from '../../model/errors.ts';
-import { type Direction, type PeerKind, type Rule, type RuleSource, toRule } from '../../model/rule.ts';
+import {
+  allProtocols,
+  type Direction,
+  describeRules,
+  type PeerKind,
+  type Rule,
+  type RuleSource,
+  toRule,
+  unknownValue,
+} from '../../model/rule.ts';
+import { minute } from '../../model/time.ts';
+import { has } from '../../model/toolchain.ts';
+import type { ActionReader, Actions, Exchange } from '../family.ts';
 
 type Traffic = Pick<RuleSource, 'protocol' | 'fromPort' | 'toPort'>;
 type Peer = Pick<RuleSource, 'peer' | 'peerKind' | 'peerAccount' | 'description'>;
@@ -61,12 +75,13 @@ export function answeredRules(response: unknown): unknown[] {
   return [...list(response, 'securityGroupRuleSet'), ...list(response, 'revokedSecurityGroupRuleSet')];
 }
 
-export function ruleDetails(
-  request: unknown,
-  response: unknown,
-  group: string,
-  direction: Direction,
-): Pick<RuleCall, 'direction' | 'rules' | 'ruleIds' | 'unmatched'> {
+function ruleDetails({
+  eventName,
+  resource: group,
+  request,
+  response,
+}: Exchange): Omit<RuleCall, keyof CallBase | 'action'> {
+  const direction = eventName.endsWith('Egress') ? 'egress' : 'ingress';
   const permissions = [...list(request, 'ipPermissions'), ...(text(request, 'ipProtocol') ? [request] : [])];
   const requested = rulesIn(permissions, group, direction);
   const answered = rulesIn(answeredRules(response), group, direction);
@@ -83,9 +98,92 @@ export function ruleDetails(
   };
 }
 
-export function ruleEdits(request: unknown, group: string): ModifyRulesCall['edits'] {
+function ruleEdits(request: unknown, group: string): ModifyRulesCall['edits'] {
   return list(request, 'SecurityGroupRule').map((edit) => {
     const rule = field(edit, 'SecurityGroupRule');
     return { group, id: text(edit, 'SecurityGroupRuleId'), ...trafficOf(rule), ...peersOf(rule)[0] };
   });
 }
+
+/** The rules that a call really added or removed. */
+export function effectOf(call: RuleCall): Rule[] {
+  return succeeded(call) ? entriesWithout(call.rules, call.unmatched) : [];
+}
+
+/** A new group's own egress. The provider revokes it with ports 0 to 0, which a resource's revoke leaves out. */
+export function isDefaultEgress({ direction, protocol, peer, written }: Rule): boolean {
+  return (
+    direction === 'egress' && protocol === allProtocols && /^(0\.0\.0\.0|::)\/0$/.test(peer) && written?.toPort === 0
+  );
+}
+
+/** The rules that a revoke asked for and did not find. */
+export function missedBy(call: RuleCall): Rule[] {
+  if (!call.error) return call.rules.every(isDefaultEgress) ? [] : call.unmatched;
+  const unknownProtocol = call.rules.some((rule) => rule.protocol.startsWith(unknownValue));
+  return call.error.code === 'InvalidPermission.NotFound' || unknownProtocol ? call.rules : [];
+}
+
+/** Whether the provider gives up at this revoke. Undefined where that hangs on a version that is not known. */
+export function stopsTheApply({ error, caller }: Call): boolean | undefined {
+  return error?.code === 'InvalidPermission.NotFound'
+    ? has(caller.toolchain, 'stopsAtMissedRevoke')
+    : error !== undefined;
+}
+
+export const isDuplicate = ({ error }: Call): boolean => error?.code === 'InvalidPermission.Duplicate';
+
+export function goesByName(call: Call): boolean {
+  return call.action in ruleActions && !isResourceId(call.resource) && !call.planned;
+}
+
+function onRules(event: string, verb: string, ...neverAfter: Action[]): ActionReader<RuleCall> {
+  return {
+    events: [`${event}Ingress`, `${event}Egress`],
+    read: ruleDetails,
+    describe: ({ rules, ruleIds, direction }) =>
+      `${verb} ${describeRules(rules, 6) || ruleIds.join(', ') || `${direction} with no rule`}`,
+    keys: ({ rules }) => rules.map(({ key }) => key),
+    neverAfter,
+  };
+}
+
+export const ruleActions: Actions<RuleCall['action'] | 'modify-rules' | 'create-group' | 'delete-group'> = {
+  'create-group': {
+    events: ['CreateSecurityGroup'],
+    read: ({ request, resource }) => ({
+      name: text(request, 'groupName') ?? resource,
+      description: text(request, 'groupDescription'),
+      vpc: text(request, 'vpcId'),
+    }),
+    describe: ({ name }) => `create group ${name}`,
+  },
+  revoke: {
+    ...onRules('RevokeSecurityGroup', 'revoke', 'authorize'),
+    isNormal({ code, message }, { ruleIds, rules: [rule, ...others] }) {
+      if (ruleIds.length > 0) return code === 'InvalidSecurityGroupRuleId.NotFound' || code === 'InvalidGroup.NotFound';
+      const probesIpv6Egress = rule?.peer === '::/0' && others.length === 0 && isDefaultEgress(rule);
+      return (probesIpv6Egress && code === 'InvalidPermission.NotFound') || message.includes('remote-ipv6-range');
+    },
+  },
+  authorize: onRules('AuthorizeSecurityGroup', 'authorize'),
+  'modify-rules': {
+    events: ['ModifySecurityGroupRules'],
+    read: ({ request, resource }) => ({ edits: ruleEdits(request, resource) }),
+    describe: ({ edits }) => `modify ${edits.map(({ id, peer }) => `${id} (peer ${peer})`).join(', ')}`,
+    keys: ({ edits }) => edits.map(({ id = '' }) => id),
+  },
+  'set-description': onRules(
+    'UpdateSecurityGroupRuleDescriptions',
+    'set the description of',
+    'set-description',
+    'authorize',
+  ),
+  'delete-group': {
+    events: ['DeleteSecurityGroup'],
+    read: () => ({}),
+    describe: ({ resource }) => `delete ${resource}`,
+    isNormal: ({ code }) => code === 'InvalidGroup.NotFound',
+    retries: { codes: /^(DependencyViolation|InvalidGroup\.InUse)$/, for: 14.5 * minute },
+  },
+};

@@ -1,22 +1,22 @@
-import { isTrue, listOf, numberOf, textOf, type Values } from '../../input/values.ts';
-import { type Direction, type PeerKind, type Rule, toRule } from '../../model/rule.ts';
+import { isTrue, listOf, numberOf, objectsOf, textOf, textsOf, type Values } from '../../input/values.ts';
+import type { Claim } from '../../model/declaration.ts';
+import { type Direction, directions, legacyRuleType, type PeerKind, type Rule, toRule } from '../../model/rule.ts';
+import type { Topic } from '../family.ts';
 
-const blockPeers: [string, PeerKind][] = [
-  ['cidr_blocks', 'ipv4'],
-  ['ipv6_cidr_blocks', 'ipv6'],
-  ['prefix_list_ids', 'prefix-list'],
-  ['security_groups', 'group'],
-];
+/** The argument that holds each kind of peer: in an inline block or an `aws_security_group_rule`, and per rule. */
+export const peerArguments = {
+  ipv4: { list: 'cidr_blocks', single: 'cidr_ipv4' },
+  ipv6: { list: 'ipv6_cidr_blocks', single: 'cidr_ipv6' },
+  'prefix-list': { list: 'prefix_list_ids', single: 'prefix_list_id' },
+  group: { list: 'security_groups', single: 'referenced_security_group_id' },
+};
 
-const singlePeers: [string, PeerKind][] = [
-  ['cidr_ipv4', 'ipv4'],
-  ['cidr_ipv6', 'ipv6'],
-  ['prefix_list_id', 'prefix-list'],
-  ['referenced_security_group_id', 'group'],
-];
+const peerKinds = Object.keys(peerArguments) as (keyof typeof peerArguments)[];
 
 /** Every attribute that can hold a rule's peer. */
-export const peerAttributes = [...blockPeers, ...singlePeers].map(([name]) => name).concat('source_security_group_id');
+export const peerAttributes = Object.values(peerArguments)
+  .flatMap(({ list, single }) => [list, single])
+  .concat('source_security_group_id');
 
 function ruleOf(
   values: Values,
@@ -45,8 +45,8 @@ function ruleOf(
  */
 export function blockRules(values: Values, group: string, direction: Direction): Rule[] {
   const rules: Rule[] = [];
-  for (const [name, kind] of blockPeers) {
-    for (const peer of listOf(values[name]))
+  for (const kind of peerKinds) {
+    for (const peer of listOf(values[peerArguments[kind].list]))
       if (typeof peer === 'string') rules.push(ruleOf(values, group, direction, peer, kind));
   }
   // Under `self`, the provider fills in the source group too.
@@ -55,8 +55,46 @@ export function blockRules(values: Values, group: string, direction: Direction):
   return rules.length > 0 ? rules : [ruleOf(values, group, direction, '', 'none')];
 }
 
-/** An `aws_vpc_security_group_ingress_rule` or `_egress_rule`. */
-export function singleRule(values: Values, group: string, direction: Direction): Rule {
-  const [name = '', kind = 'none'] = singlePeers.find(([name]) => textOf(values[name])) ?? [];
-  return ruleOf(values, group, direction, textOf(values[name]) ?? '', kind, textOf(values.id));
+function perRule(direction: Direction): Topic['types'][string] {
+  function read(values: Values, group: string): Pick<Claim<Rule>, 'id' | 'entries'> {
+    const kind = peerKinds.find((kind) => textOf(values[peerArguments[kind].single]));
+    const peer = kind && textOf(values[peerArguments[kind].single]);
+    const id = textOf(values.id);
+    return { id, entries: [ruleOf(values, group, direction, peer ?? '', kind ?? 'none', id)] };
+  }
+  return { kind: 'rules', idAttribute: 'security_group_id', read };
 }
+
+const groupType: Topic['types'][string] = {
+  kind: 'group',
+  idAttribute: 'id',
+  read: (values, group) => ({
+    name: textOf(values.name),
+    description: textOf(values.description),
+    vpc: textOf(values.vpc_id),
+    entries: directions.flatMap((direction) =>
+      objectsOf(values[direction]).flatMap((block) => blockRules(block, group, direction)),
+    ),
+    inline: [],
+  }),
+};
+
+export const ruleTypes: Topic['types'] = {
+  aws_security_group: groupType,
+  aws_default_security_group: groupType,
+  aws_vpc_security_group_ingress_rule: perRule('ingress'),
+  aws_vpc_security_group_egress_rule: perRule('egress'),
+  [legacyRuleType]: {
+    kind: 'rules',
+    idAttribute: 'security_group_id',
+    read: (values, group) => ({
+      id: textOf(values.id),
+      entries: blockRules(values, group, values.type === 'egress' ? 'egress' : 'ingress'),
+    }),
+  },
+  aws_vpc_security_group_rules_exclusive: {
+    kind: 'exclusive',
+    idAttribute: 'security_group_id',
+    read: (values) => ({ ruleIds: textsOf([...listOf(values.ingress_rule_ids), ...listOf(values.egress_rule_ids)]) }),
+  },
+};

@@ -1,10 +1,11 @@
-import { hclBlock, hclList, hclString, isAddress } from '../../fix/hcl.ts';
-import { awsEc2, shell } from '../../fix/shell.ts';
-import { hcl, importCode } from '../../fix/state-edits.ts';
-import type { FixStep } from '../../model/finding.ts';
+import { isAddress } from '../../fix/hcl.ts';
+import { sharedEntries } from '../../model/entry.ts';
+import type { Body, Command, Edit, Fix, Hcl, Part } from '../../model/fix.ts';
+import { fix, run } from '../../model/fix.ts';
 import { indexBy } from '../../model/index-by.ts';
-import { allProtocols, describeTraffic, hasPorts, legacyRuleType, type Rule, sharedRules } from '../../model/rule.ts';
-import { providerBefore, type Toolchain } from '../../model/toolchain.ts';
+import { allProtocols, describeTraffic, hasPorts, legacyRuleType, type Rule } from '../../model/rule.ts';
+import { has, type Toolchain } from '../../model/toolchain.ts';
+import { peerArguments } from './claims.ts';
 
 const hasId = (rule: Rule): rule is Rule & { id: string } => rule.id?.startsWith('sgr-') ?? false;
 
@@ -23,15 +24,14 @@ export function permissionOf(rule: Rule): object {
 }
 
 /** Revokes by id where the ids are known, since a match by properties depends on spelling. */
-export function revokeCode(rules: Rule[], region: string | undefined): FixStep['code'] {
-  const commands = [...indexBy(rules, (rule) => [`${rule.direction} ${rule.group}`])].map(([target, rules]) => {
+export function revoking(rules: Rule[]): Command[] {
+  return [...indexBy(rules, (rule) => [`${rule.direction} ${rule.group}`])].map(([target, rules]) => {
     const [direction, group = ''] = target.split(' ');
     const which = rules.every(hasId)
       ? ['--security-group-rule-ids', ...rules.map((rule) => rule.id)]
       : ['--ip-permissions', JSON.stringify(rules.map((rule) => permissionOf({ ...rule, description: undefined })))];
-    return awsEc2(region, `revoke-security-group-${direction}`, '--group-id', group, ...which);
+    return run('ec2', `revoke-security-group-${direction}`, '--group-id', group, ...which);
   });
-  return shell(...commands);
 }
 
 /** Terraform writes 0 for the ports of a protocol that has none. */
@@ -51,63 +51,57 @@ export function ruleImportId(type: string, rules: Rule[]): string | undefined {
 }
 
 /** In a plan, what has no id yet goes by its address. */
-const idOf = (id: string): string => (id.startsWith('aws_') && isAddress(id) ? `${id}.id` : hclString(id));
+const idOf = (id: string): Hcl => (id.startsWith('aws_') && isAddress(id) ? { expression: `${id}.id` } : id);
 
-function perRuleArguments(rule: Rule): Record<string, string | number | undefined> {
-  const names = { ipv4: 'cidr_ipv4', ipv6: 'cidr_ipv6', 'prefix-list': 'prefix_list_id' };
-  const peer = writtenPeer(rule) === 'self' ? rule.peer : writtenPeer(rule);
+const argumentsFor = ({ peerKind }: Rule): { list: string; single: string } =>
+  peerArguments[peerKind === 'none' ? 'ipv4' : peerKind];
+
+function perRuleBody(rule: Rule): Body {
   return {
-    ip_protocol: hclString(rule.protocol),
+    ip_protocol: rule.protocol,
     ...(hasPorts(rule.protocol) && { from_port: rule.fromPort, to_port: rule.toPort }),
-    [names[rule.peerKind as keyof typeof names] ?? 'referenced_security_group_id']: idOf(peer),
+    [argumentsFor(rule).single]: idOf(writtenPeer(rule) === 'self' ? rule.peer : writtenPeer(rule)),
   };
 }
 
-function legacyArguments(rule: Rule): Record<string, string | number | undefined> {
-  const names = { ipv4: 'cidr_blocks', ipv6: 'ipv6_cidr_blocks', 'prefix-list': 'prefix_list_ids' };
-  const list = names[rule.peerKind as keyof typeof names];
+function blockBody(rule: Rule, peer: Body | false): Body {
   const [from_port, to_port] = legacyPorts(rule);
-  const peer = writtenPeer(rule);
-  return {
-    type: hclString(rule.direction),
-    protocol: hclString(rule.protocol),
-    from_port,
-    to_port,
-    ...(list
-      ? { [list]: hclList([peer]) }
-      : peer === 'self'
-        ? { self: 'true' }
-        : { source_security_group_id: idOf(peer) }),
-  };
+  return { protocol: rule.protocol, from_port, to_port, ...(peer || { [argumentsFor(rule).list]: [rule.peer] }) };
 }
 
-/**
- * One resource for each rule, and imports for those in `live`. The per-rule types came in provider 4.56, and import
- * only by rule id.
- */
-export function onePerRuleSteps(text: string, rules: Rule[], live: Rule[], toolchain: Toolchain): FixStep[] {
+function legacyBody(rule: Rule): Body {
+  const source = writtenPeer(rule) === 'self' ? { self: true } : { source_security_group_id: idOf(writtenPeer(rule)) };
+  return { type: rule.direction, ...blockBody(rule, rule.peerKind === 'group' && source) };
+}
+
+export function inlineBlock(address: string | undefined, rule: Rule): Edit {
+  const body = { description: rule.description, ...blockBody(rule, rule.peer === rule.group && { self: true }) };
+  return { op: 'add-block', address, name: rule.direction, body };
+}
+
+/** One resource for each rule, and imports for those in `live`. The per-rule types import only by rule id. */
+export function onePerRule(rules: Rule[], live: Rule[], toolchain: Toolchain): Part[] {
   const liveByKey = new Map(live.map((rule) => [rule.key, rule]));
-  const legacy = providerBefore(toolchain, '4.56.0') || !live.every(hasId);
+  const legacy = has(toolchain, 'lacksPerRuleTypes') || !live.every(hasId);
   const resources = rules.map((rule) => {
     const type = legacy ? legacyRuleType : `aws_vpc_security_group_${rule.direction}_rule`;
-    const name = `${rule.group.slice(0, 9)} ${rule.direction} ${describeTraffic(rule)} ${rule.peer}`.replace(
-      /\W+/g,
-      '_',
-    );
+    const name = `${rule.group.slice(0, 9)} ${rule.direction} ${describeTraffic(rule)} ${rule.peer}`;
     const existing = liveByKey.get(rule.key);
-    const block = hclBlock(`resource "${type}" "${name}"`, {
-      security_group_id: idOf(rule.group),
-      description: rule.description && hclString(rule.description),
-      ...(legacy ? legacyArguments(rule) : perRuleArguments(rule)),
-    });
-    return { block, address: `${type}.${name}`, id: existing && ruleImportId(type, [{ ...rule, id: existing.id }]) };
+    return {
+      address: `${type}.${name.replace(/\W+/g, '_')}`,
+      body: {
+        security_group_id: idOf(rule.group),
+        description: rule.description,
+        ...(legacy ? legacyBody : perRuleBody)(rule),
+      },
+      id: existing && ruleImportId(type, [{ ...rule, id: existing.id }]),
+    };
   });
-  const imports = resources.flatMap(({ address, id }) => (id ? { address, id } : []));
+  const imports = resources.flatMap(({ address, id }): Edit[] => (id ? [{ op: 'import', address, id }] : []));
   return [
-    { text, code: hcl(...resources.map(({ block }) => block)) },
-    ...(imports.length > 0
-      ? [{ text: 'Import the rules that are live, then apply.', code: importCode(imports, toolchain) }]
-      : []),
+    ...resources.map(({ address, body }): Edit => ({ op: 'declare', address, body })),
+    imports.length > 0 && 'Import the rules that are live, then apply.',
+    ...imports,
   ];
 }
 
@@ -118,19 +112,13 @@ export function placeOf(address: string | undefined): string {
 }
 
 /** How a resource that wants these rules takes over those that are live. An import needs them all to be. */
-export function adoptionSteps(
-  address: string | undefined,
-  wanted: Rule[],
-  live: Rule[],
-  toolchain: Toolchain,
-): FixStep[] {
-  const existing = sharedRules(live, wanted);
+export function adopt(address: string | undefined, wanted: Rule[], live: Rule[], toolchain: Toolchain): Fix {
+  const existing = sharedEntries(live, wanted);
   const type = address && /(?:^|\.)(aws_\w+_rule)\./.exec(address)?.[1];
-  if (address && !type)
-    return [{ text: `Plan again: the refresh takes the live rule into the inline rules of ${address}.` }];
+  if (address && !type) return fix(`Plan again: the refresh takes the live rule into the inline rules of ${address}.`);
   const id =
     type && existing.length === wanted.length && ruleImportId(type, type === legacyRuleType ? wanted : existing);
   return address && id
-    ? [{ text: `Import the live rule into ${address}, then apply.`, code: importCode([{ address, id }], toolchain) }]
-    : onePerRuleSteps(`Put this in place of ${placeOf(address)}.`, wanted, existing, toolchain);
+    ? fix(`Import the live rule into ${address}, then apply.`, { op: 'import', address, id })
+    : fix(`Put this in place of ${placeOf(address)}.`, onePerRule(wanted, existing, toolchain));
 }

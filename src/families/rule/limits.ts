@@ -37,12 +37,6 @@ export function overQuota(wanted: Rule[], live: Rule[], quota: number, prefixLis
   return quotaUsage(wanted, prefixLists).filter(({ count }) => count > quota);
 }
 
-/** The rules that a list names more than once. */
-export function repeatedRules(rules: Rule[]): Rule[] {
-  const seen = new Set<string>();
-  return rules.filter(({ key }) => seen.has(key) || !seen.add(key));
-}
-
 export const longestDescription = 255;
 
 /** What EC2 refuses in a description, such as `"'" (U+0027)`. */

@@ -1,9 +1,10 @@
 import { areLive, isSuperseded, refusedRequests } from '../../evidence/edits.ts';
 import type { Group } from '../../evidence/evidence.ts';
-import { changesTo, currentRules, makerOf } from '../../evidence/history.ts';
+import { changesTo, currentEntries, makerOf } from '../../evidence/history.ts';
 import { isInState, ownersOf } from '../../evidence/ownership.ts';
 import { byTerraform, type Call, rulesOf } from '../../model/call.ts';
-import { allProtocols, describeRules, isOpenToAll, type Rule, sharedRules } from '../../model/rule.ts';
+import { sharedEntries } from '../../model/entry.ts';
+import { allProtocols, describeRules, isOpenToAll, type Rule } from '../../model/rule.ts';
 import { minute } from '../../model/time.ts';
 import { overlaps } from '../../model/traffic.ts';
 import { markOf } from '../earlier-states.ts';
@@ -17,14 +18,14 @@ const straightAfter = 15 * minute;
 function declaredReplacements(group: Group, revoke: Call): Rule[] {
   const isLikeRevoked = ({ direction, protocol, peer }: Rule): boolean =>
     rulesOf(revoke).some((rule) => rule.direction === direction && rule.protocol === protocol && rule.peer === peer);
-  return ownersOf(group, currentRules(group).filter(isLikeRevoked)).flatMap((owner) => owner.rules);
+  return ownersOf(group, currentEntries(group).filter(isLikeRevoked)).flatMap((owner) => owner.entries);
 }
 
 /** `declaredEarlier` has the marks of what the finding's states declared when the guard last looked. */
 export function closeLeftover(remedy: RemedyOf<'close-leftover'>, it: Case, declaredEarlier: string[]): Decision {
   const { trigger, finding } = it;
   const group = it.group(it.subject.id);
-  const leftovers = sharedRules(currentRules(group), remedy.leftovers);
+  const leftovers = sharedEntries(currentEntries(group), remedy.leftovers);
   if (leftovers.length === 0) return [];
   const replacements = remedy.replacements.length > 0 ? remedy.replacements : declaredReplacements(group, trigger);
   const [owner] = ownersOf(group, leftovers);

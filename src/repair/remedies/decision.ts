@@ -1,5 +1,6 @@
 import { overQuota } from '../../families/rule/limits.ts';
 import type { Call } from '../../model/call.ts';
+import { distinctEntries } from '../../model/entry.ts';
 import type { Finding, FixStep, Remedy } from '../../model/finding.ts';
 import type { Rule } from '../../model/rule.ts';
 import type { Look } from '../context.ts';
@@ -45,7 +46,7 @@ export const allOf = (...reasons: Reason[]): string[] => reasons.filter((reason)
 export const firstOf = (...reasons: Reason[]): string | undefined => allOf(...reasons)[0];
 
 export function lackOfRoom(wanted: Rule[], { subject, group, ruleQuota, live }: Look): string | undefined {
-  const distinct = [...new Map(wanted.map((rule) => [rule.key, rule])).values()];
+  const distinct = distinctEntries(wanted);
   const [over] = overQuota(distinct, group(subject.id).live?.rules ?? [], ruleQuota, live.prefixLists);
   return over && `It would take ${over.count} ${over.family} ${over.direction} rules, and the quota is ${ruleQuota}.`;
 }

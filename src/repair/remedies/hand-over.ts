@@ -1,22 +1,16 @@
 import { isMadeSince, wasSentInline } from '../../evidence/edits.ts';
 import type { Group } from '../../evidence/evidence.ts';
-import { currentRules, makerOf, unknownValue } from '../../evidence/history.ts';
+import { currentEntries, makerOf } from '../../evidence/history.ts';
 import { isInState, ownersOf } from '../../evidence/ownership.ts';
-import { onePerRuleSteps } from '../../families/rule/fixes.ts';
+import { onePerRule } from '../../families/rule/fixes.ts';
 import { descriptionFaults } from '../../families/rule/limits.ts';
-import { forgetCode } from '../../fix/state-edits.ts';
+import { renderFixes } from '../../fix/render.ts';
 import { type Call, rulesOf } from '../../model/call.ts';
-import type { DeclaredRules } from '../../model/declaration.ts';
+import type { Owner } from '../../model/declaration.ts';
+import { distinctEntries, entriesWithout, includesEntry, sharedEntries } from '../../model/entry.ts';
 import type { FixStep } from '../../model/finding.ts';
-import {
-  allProtocols,
-  describeRules,
-  includesRule,
-  isOpenToAll,
-  type Rule,
-  rulesWithout,
-  sharedRules,
-} from '../../model/rule.ts';
+import { fix, forget } from '../../model/fix.ts';
+import { allProtocols, describeRules, isOpenToAll, type Rule, unknownValue } from '../../model/rule.ts';
 import { anyProtocol, digest, labelled, type Until } from '../../model/stand-in.ts';
 import { ruleSteps } from '../step.ts';
 import { allOf, type Case, type Decision, firstOf, lackOfRoom, noState, type RemedyOf } from './decision.ts';
@@ -49,21 +43,15 @@ function carriesUntrackedFlows(rule: Rule, live: Rule[]): boolean {
   );
 }
 
-function importInstead(originals: Rule[], requested: Rule[], oldOwner: DeclaredRules, { caller }: Call): FixStep[] {
-  const toolchain = { ...caller.toolchain, ...oldOwner.state.toolchain };
-  const all = [...requested, ...rulesWithout(originals, requested)];
-  return [
-    {
-      text: 'Take the old resource out of the state, which leaves its rules live.',
-      code: forgetCode([oldOwner.address], toolchain),
-    },
-    ...onePerRuleSteps(
-      'Put these in its place. Once they are applied, delete any that you meant to drop.',
-      all,
-      originals,
-      toolchain,
-    ),
-  ];
+function importInstead(originals: Rule[], requested: Rule[], oldOwner: Owner, it: Case): FixStep[] {
+  const toolchain = { ...it.trigger.caller.toolchain, ...oldOwner.state.toolchain };
+  const imports = fix(
+    'Take the old resource out of the state, which leaves its rules live.',
+    forget(oldOwner),
+    'Put these in its place. Once they are applied, delete any that you meant to drop.',
+    onePerRule(distinctEntries([...requested, ...originals]), originals, toolchain),
+  );
+  return renderFixes([imports], { toolchain });
 }
 
 function risksOf(originals: Rule[], reopens: Rule[], group: Group, it: Case): string[] {
@@ -76,7 +64,7 @@ function risksOf(originals: Rule[], reopens: Rule[], group: Group, it: Case): st
       'Nothing shows who made a rule that is in the way. A stack whose state was not read may declare it.',
     originals.some((rule) => makerOf(group, rule)?.caller.kind === 'program') &&
       'A program made a rule that is in the way. Make sure that it will not add it again.',
-    originals.some((rule) => carriesUntrackedFlows(rule, currentRules(group))) &&
+    originals.some((rule) => carriesUntrackedFlows(rule, currentEntries(group))) &&
       'EC2 does not track the connections of these rules, so they may drop when a rule changes.',
   );
 }
@@ -85,16 +73,16 @@ export function handOver(remedy: RemedyOf<'hand-over'>, it: Case): Decision {
   const { inTheWay, requested, areOwn, reopens = [] } = remedy;
   const { trigger, repair, readAt: madeOn, finding } = it;
   const group = it.group(it.subject.id);
-  const live = currentRules(group);
+  const live = currentEntries(group);
   const oldOwner = ownersOf(group, inTheWay).find(
     ({ address, state }) => address === remedy.oldOwner?.address && state.name === remedy.oldOwner.state,
   );
   // Terraform forgets the old resource, so a peer of it that is left behind would stay open for good.
-  const originals = sharedRules(live, [...inTheWay, ...(oldOwner?.rules ?? [])]);
+  const originals = sharedEntries(live, [...inTheWay, ...(oldOwner?.entries ?? [])]);
   if (originals.length === 0) return [];
 
   const isPutBack = (rule: Rule): boolean =>
-    includesRule(it.putBack, rule) && (makerOf(group, rule)?.time ?? 0) <= trigger.time;
+    includesEntry(it.putBack, rule) && (makerOf(group, rule)?.time ?? 0) <= trigger.time;
   const isAnothers = firstOf(
     originals.some((rule) => isMadeSince(group, rule, trigger) && !isPutBack(rule)) &&
       'A rule in the way was made anew after these events, perhaps by an apply that has passed.',
@@ -121,10 +109,9 @@ export function handOver(remedy: RemedyOf<'hand-over'>, it: Case): Decision {
     standIns.some(({ description }) => descriptionFaults(description).length > 0) &&
       'The group has too many rules like the new one to tell when the apply has made it.',
     lackOfRoom([...live, ...standIns], it),
-    lackOfRoom([...rulesWithout(live, originals), ...standIns, ...requested], it),
+    lackOfRoom([...entriesWithout(live, originals), ...standIns, ...requested], it),
   );
-  const instead =
-    oldOwner && requested.length > 0 ? importInstead(originals, requested, oldOwner, trigger) : finding.fix;
+  const instead = oldOwner && requested.length > 0 ? importInstead(originals, requested, oldOwner, it) : finding.fix;
   if (refusal) return { refusal, instead };
 
   const cover =

@@ -2,7 +2,8 @@ import type { Group } from '../../evidence/evidence.ts';
 import { changesTo, makerOf } from '../../evidence/history.ts';
 import { isInState, ownersOf } from '../../evidence/ownership.ts';
 import { byTerraform, describeCaller } from '../../model/call.ts';
-import { type DeclaredRules, declarationsOf } from '../../model/declaration.ts';
+import type { Owner } from '../../model/declaration.ts';
+import { declarationsOf } from '../../model/declaration.ts';
 import { describeRules, type Rule } from '../../model/rule.ts';
 import { type Case, firstOf, unreadableState } from './decision.ts';
 
@@ -34,12 +35,7 @@ function suspectOf(group: Group, rule: Rule, areOwn: boolean, it: Case): string 
 }
 
 /** Who else may own the rules. They would make them again, and the apply would fail as before. */
-export function otherOwner(
-  rules: Rule[],
-  oldOwner: DeclaredRules | undefined,
-  areOwn: boolean,
-  it: Case,
-): string | undefined {
+export function otherOwner(rules: Rule[], oldOwner: Owner | undefined, areOwn: boolean, it: Case): string | undefined {
   const group = it.group(it.subject.id);
   const other =
     ownersOf(group, rules).find((owner) => owner !== oldOwner) ??

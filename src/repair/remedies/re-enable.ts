@@ -1,13 +1,16 @@
+import { ownersOf } from '../../evidence/ownership.ts';
+import { toPropagation } from '../../families/propagation/index.ts';
 import { callsOf, succeeded } from '../../model/call.ts';
 import { declarationsOf } from '../../model/declaration.ts';
 import { allOf, type Case, type Decision, type RemedyOf } from './decision.ts';
 
 export function reEnable({ gateway }: RemedyOf<'re-enable'>, it: Case): Decision {
   const { trigger } = it;
-  const { live, declared, calls } = it.table(it.subject.id);
+  const table = it.table(it.subject.id);
+  const { live, declared, calls } = table;
   if (live?.propagatingGateways.includes(gateway)) return [];
   const tableStates = declarationsOf(declared, 'table').map(({ state }) => state.name);
-  const owners = declarationsOf(declared, 'propagation').filter((owner) => owner.gateway === gateway);
+  const owners = ownersOf(table, [toPropagation(table.id, gateway)]);
   // The state of the apply that disabled it may simply not have been written yet.
   const newer = owners.find(({ state }) => (state.writtenAt ?? 0) > trigger.time);
   const owner = newer ?? owners.find(({ state }) => !tableStates.includes(state.name));

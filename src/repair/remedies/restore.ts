@@ -1,19 +1,12 @@
 import { partition } from 'es-toolkit';
 import { areLive, isMadeSince, isSuperseded, refusedRequests, wasSentInline } from '../../evidence/edits.ts';
 import type { Group } from '../../evidence/evidence.ts';
-import { currentRules, effectOf } from '../../evidence/history.ts';
-import { isDenial, isDuplicate } from '../../evidence/normal-errors.ts';
-import { groupResources, isListedByGroup, ownersOf, predates } from '../../evidence/ownership.ts';
-import { byTerraform, type Call, callsOf, type RuleCall, rulesOf } from '../../model/call.ts';
-import {
-  describeRules,
-  includesRule,
-  isStandIn,
-  type Rule,
-  rulesWithout,
-  sameRules,
-  sharedRules,
-} from '../../model/rule.ts';
+import { currentEntries } from '../../evidence/history.ts';
+import { groupResources, isListedByHolder, ownersOf, predates } from '../../evidence/ownership.ts';
+import { effectOf, isDuplicate } from '../../families/rule/calls.ts';
+import { byTerraform, type Call, callsOf, isDenial, type RuleCall, rulesOf } from '../../model/call.ts';
+import { entriesWithout, includesEntry, sameEntries, sharedEntries } from '../../model/entry.ts';
+import { describeRules, isStandIn, type Rule } from '../../model/rule.ts';
 import { labelled, labelOf } from '../../model/stand-in.ts';
 import { second } from '../../model/time.ts';
 import { covers, overlaps } from '../../model/traffic.ts';
@@ -29,7 +22,7 @@ function isTouched(group: Group, rule: Rule, { trigger }: Case): boolean {
     .filter(({ time, caller }) => time > trigger.time && caller.kind !== 'guard')
     .some((call) =>
       byTerraform(call) || call.action === 'authorize'
-        ? includesRule(effectOf(call), rule)
+        ? includesEntry(effectOf(call), rule)
         : effectOf(call).some((revoked) => overlaps(revoked, rule)),
     );
 }
@@ -37,7 +30,7 @@ function isTouched(group: Group, rule: Rule, { trigger }: Case): boolean {
 /** A failure and then a revoke is a rename only if both name the same rules, too soon for another apply to delete them. */
 function isLastWord(failure: RuleCall, revoke: Call): boolean {
   const gap = revoke.time - failure.time;
-  const isRename = sameRules(failure.rules, rulesOf(revoke)) && gap <= 10 * second;
+  const isRename = sameEntries(failure.rules, rulesOf(revoke)) && gap <= 10 * second;
   return isRename || gap < 0 || (gap === 0 && !isDuplicate(failure));
 }
 
@@ -58,13 +51,13 @@ function standingOf(
   const hasOneWriter = group.calls
     .filter(byTerraform)
     .every(({ caller }) => caller.principal === trigger.caller.principal);
-  const isListed = isListedByGroup(group, edit);
+  const isListed = isListedByHolder(group, edit);
   // A state that was saved after the revoke and still lists the rule can only be that apply's own.
   const isOwn =
     inline || (isListed && resource.state.writtenAt !== undefined) || (hasOneWriter && states.readable.length === 1);
   if (!isOwn) return 'unknown';
   if (isListed) return failures.some((call) => isLastWord(call, trigger)) ? 'pending' : 'unknown';
-  const wasRetried = edit.some((rule) => failures.filter(({ rules }) => includesRule(rules, rule)).length > 1);
+  const wasRetried = edit.some((rule) => failures.filter(({ rules }) => includesEntry(rules, rule)).length > 1);
   return wasRetried && !inline ? 'unknown' : 'retired';
 }
 
@@ -72,8 +65,8 @@ function standingOf(
 function asStandIns(rules: Rule[], requested: Rule[], group: Group, it: Case): Map<Rule, Rule[]> {
   return new Map(
     [...partsOf(rules, group)].map(([rule, parts]) => {
-      const willBeCreated = includesRule(requested, rule) || ownersOf(group, [rule]).length > 0;
-      const until = untilRequested(rule, rules, requested, currentRules(group));
+      const willBeCreated = includesEntry(requested, rule) || ownersOf(group, [rule]).length > 0;
+      const until = untilRequested(rule, rules, requested, currentEntries(group));
       const original = { ...rule, id: undefined };
       const label = { kind: 'restore', repair: it.repair, original, until, madeOn: it.readAt } as const;
       return [rule, (parts ?? (willBeCreated ? [] : [rule])).map((part) => labelled(part, label))];
@@ -86,28 +79,29 @@ const noForm = (rules: Rule[]): string =>
 
 export function restore({ cut, requested }: RemedyOf<'restore'>, it: Case): Decision {
   const group = it.group(it.subject.id);
-  const live = currentRules(group);
+  const live = currentEntries(group);
   const standIns = live.filter(isStandIn);
-  const missing = rulesWithout(cut, live).filter(
-    (rule) => !includesRule(live, originalOf(rule)) && !covers(standIns, rule) && !isTouched(group, rule, it),
+  const missing = entriesWithout(cut, live).filter(
+    (rule) => !includesEntry(live, originalOf(rule)) && !covers(standIns, rule) && !isTouched(group, rule, it),
   );
   if (missing.length === 0 || (requested.length > 0 && areLive(group, requested))) return [];
 
   const isFromThisEdit = (call: RuleCall): boolean =>
-    sharedRules(call.rules, requested).length > 0 &&
+    sharedEntries(call.rules, requested).length > 0 &&
     (call.time >= it.trigger.time || group.applyOf(it.trigger).includes(call));
   const failures = refusedRequests(group).filter(isFromThisEdit);
   if (failures.length > 0 && failures.every((call) => isSuperseded(group, call)))
     return { outcome: 'needless', refusal: 'An edited request has been applied since, without these rules.' };
-  const isBackUnseen = (rule: Rule): boolean => isMadeSince(group, rule, it.trigger) && !includesRule(it.putBack, rule);
-  if (sharedRules(live, sharedRules(rulesOf(it.trigger), requested)).some(isBackUnseen))
+  const isBackUnseen = (rule: Rule): boolean =>
+    isMadeSince(group, rule, it.trigger) && !includesEntry(it.putBack, rule);
+  if (sharedEntries(live, sharedEntries(rulesOf(it.trigger), requested)).some(isBackUnseen))
     return {
       refusal: 'A rule has come back since these events, so a later apply may have closed the rest on purpose.',
     };
 
   const inline = rulesOf(it.trigger).some(isStandIn) || wasSentInline(group, requested, rulesOf(it.trigger));
   const isDeclared = (rule: Rule): boolean => ownersOf(group, [rule]).length > 0;
-  const edit = rulesWithout([...cut.map(originalOf), ...requested], live);
+  const edit = entriesWithout([...cut.map(originalOf), ...requested], live);
   const standing = missing.some(isDeclared) ? 'unknown' : standingOf(edit, failures, inline, group, it);
   if (standing === 'retired')
     return {
@@ -121,7 +115,7 @@ export function restore({ cut, requested }: RemedyOf<'restore'>, it: Case): Deci
   const [formless, restorable] = partition(missing, (rule) => formsOf([rule]).length === 0);
   const [wanted, dropped] = partition(
     restorable,
-    (rule) => isDeclared(rule) || includesRule(requested, originalOf(rule)),
+    (rule) => isDeclared(rule) || includesEntry(requested, originalOf(rule)),
   );
   const requestFits = !lackOfRoom([...live, ...requested], it);
   const lackFor = (rules: Rule[]): string | undefined =>

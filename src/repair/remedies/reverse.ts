@@ -1,11 +1,13 @@
 import { uniqBy } from 'es-toolkit';
 import { areLive } from '../../evidence/edits.ts';
-import { currentRules } from '../../evidence/history.ts';
-import { isInState, isListedByGroup, ownersOf } from '../../evidence/ownership.ts';
+import { currentEntries } from '../../evidence/history.ts';
+import { isInState, isListedByHolder, ownersOf } from '../../evidence/ownership.ts';
 import { fateOf } from '../../evidence/stand-ins.ts';
+import { toPropagation } from '../../families/propagation/index.ts';
 import { byTerraform } from '../../model/call.ts';
-import { declarationsOf, type StateInfo } from '../../model/declaration.ts';
-import { describeRules, includesRule, isStandIn, type Rule, rulesWithout, sharedRules } from '../../model/rule.ts';
+import type { StateInfo } from '../../model/declaration.ts';
+import { entriesWithout, includesEntry, sharedEntries } from '../../model/entry.ts';
+import { describeRules, isStandIn, type Rule } from '../../model/rule.ts';
 import { covers } from '../../model/traffic.ts';
 import type { Look } from '../context.ts';
 import { type Repair, revisionOf, stepsSent } from '../journal.ts';
@@ -33,8 +35,8 @@ function isAwaitedLive(repair: Repair, look: Look): boolean {
     ...group,
     live: group.live && {
       ...group.live,
-      rules: rulesWithout(
-        currentRules(group),
+      rules: entriesWithout(
+        currentEntries(group),
         putBack.filter((rule) => !isStandIn(rule)),
       ),
     },
@@ -58,29 +60,29 @@ export function signOfApply(repair: Repair, look: Look): string | undefined {
 /** Rules come back before any go. One that is still live beside its stand-ins is first made anew, under another id. */
 function reverseRules(repair: Repair, look: Look, text: string): Decision {
   const group = look.group(repair.resource.id);
-  const live = currentRules(group);
+  const live = currentEntries(group);
   const sent = stepsSent(repair);
   const own = coversOf(repair, look);
   const beside = live.filter(({ id }) => own.some(({ original }) => id && original.id === id));
   const removed = uniqBy([...rulesIn(sent, 'revoke'), ...beside], ({ key }) => key).filter((rule) => !isStandIn(rule));
-  const missing = rulesWithout(removed, rulesWithout(live, beside));
+  const missing = entriesWithout(removed, entriesWithout(live, beside));
   // A rule that someone has made again since has another description, and is theirs.
-  const asTheyWere = rulesWithout(rulesIn(sent, 'authorize'), removed);
+  const asTheyWere = entriesWithout(rulesIn(sent, 'authorize'), removed);
   const isAdded = (rule: Rule): boolean =>
-    sharedRules(asTheyWere, [rule]).some(({ description }) => description === rule.description);
+    sharedEntries(asTheyWere, [rule]).some(({ description }) => description === rule.description);
   const added = uniqBy([...own.flatMap(({ standIns }) => standIns), ...live.filter(isAdded)], ({ key }) => key);
   if (missing.length + added.length === 0) return [];
 
   const plain = added.filter((rule) => !isStandIn(rule));
   if (
     ownersOf(group, added).length > 0 ||
-    isListedByGroup(group, plain) ||
-    own.some((cover) => includesRule(beside, cover.original) && isImported(group, cover))
+    isListedByHolder(group, plain) ||
+    own.some((cover) => includesEntry(beside, cover.original) && isImported(group, cover))
   )
     return { refusal: 'Terraform declares a rule that the repair added or would have to make anew. Change it there.' };
   const exposed = beside.filter((rule) => !isCoveredByItsOwn(group, rule));
-  const reopened = rulesWithout(missing, beside).filter((rule) => !covers(added, rule));
-  const cut = rulesWithout([...own.map(({ original }) => original), ...plain], removed);
+  const reopened = entriesWithout(missing, beside).filter((rule) => !covers(added, rule));
+  const cut = entriesWithout([...own.map(({ original }) => original), ...plain], removed);
   const risks = allOf(
     reopened.length > 0 && `It reopens ${describeRules(reopened, 6)}, which was closed on purpose.`,
     cut.length > 0 && `It cuts ${describeRules(cut, 6)} again, which the failed apply may still want.`,
@@ -93,9 +95,9 @@ function reverseRules(repair: Repair, look: Look, text: string): Decision {
 }
 
 function reversePropagation(gateway: string, look: Look, text: string): Decision {
-  const { live, declared } = look.table(look.subject.id);
-  if (!live?.propagatingGateways.includes(gateway)) return [];
-  const owner = declarationsOf(declared, 'propagation').find((one) => one.gateway === gateway);
+  const table = look.table(look.subject.id);
+  if (!table.live?.propagatingGateways.includes(gateway)) return [];
+  const [owner] = ownersOf(table, [toPropagation(table.id, gateway)]);
   if (owner) return { refusal: `${owner.address} in ${owner.state.name} declares the propagation. Change it there.` };
   const risks = [`It takes away the routes from ${gateway}, which a state declared when the repair was made.`];
   return [{ steps: [{ action: 'disable-propagation', gateway }], text, risks }];

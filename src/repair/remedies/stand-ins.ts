@@ -1,9 +1,11 @@
 import type { Group } from '../../evidence/evidence.ts';
-import { currentRules } from '../../evidence/history.ts';
+import { currentEntries } from '../../evidence/history.ts';
 import { ownersOf } from '../../evidence/ownership.ts';
 import { type Cover, coversOn, fateOf, hasOutstayed } from '../../evidence/stand-ins.ts';
 import { rulesOf } from '../../model/call.ts';
-import { describeRules, includesRule, type Rule, rulesWithout, sharedRules } from '../../model/rule.ts';
+import { rulesDeclaredBy } from '../../model/declaration.ts';
+import { entriesWithout, includesEntry, sharedEntries } from '../../model/entry.ts';
+import { describeRules, type Rule } from '../../model/rule.ts';
 import { digest, type Until } from '../../model/stand-in.ts';
 import { covers, split } from '../../model/traffic.ts';
 import type { Look } from '../context.ts';
@@ -28,9 +30,9 @@ export function isCoveredByItsOwn(group: Group, rule: Rule): boolean {
 
 /** A rule that is to be dropped waits for another of the same request, since a request passes or fails whole. */
 export function untilRequested(original: Rule, originals: Rule[], requested: Rule[], live: Rule[]): Until {
-  const [awaited = original] = includesRule(requested, original)
+  const [awaited = original] = includesEntry(requested, original)
     ? []
-    : [...sharedRules(requested, originals), ...rulesWithout(requested, live)];
+    : [...sharedEntries(requested, originals), ...entriesWithout(requested, live)];
   return { rule: digest(awaited.key) };
 }
 
@@ -38,8 +40,8 @@ export function untilRequested(original: Rule, originals: Rule[], requested: Rul
 export function partsOf(rules: Rule[], group: Group): Map<Rule, Rule[] | undefined> {
   const known = [
     ...rules,
-    ...currentRules(group),
-    ...group.declared.flatMap((owner) => ('rules' in owner ? owner.rules : [])),
+    ...currentEntries(group),
+    ...rulesDeclaredBy(group.declared),
     ...group.calls.filter(({ caller }) => caller.kind !== 'guard').flatMap(rulesOf),
   ];
   const taken = new Set(known.map((rule) => rule.key));

@@ -71,10 +71,10 @@ function compare(claims: Claim[], live: Item[] | undefined, concerned: Set<strin
 }
 
 export function compareRules({ declared, live, missing }: Group, findings: Finding[], evidence: Evidence): Comparison {
-  const claims = declarationsOf(declared, 'rules').flatMap(({ address, rules }) =>
+  const claims = declarationsOf(declared, 'rules').flatMap(({ address, entries: rules }) =>
     rules.map((item) => ({ item, address, declared: true })),
   );
-  const listed = declarationsOf(declared, 'group').flatMap(({ address, rules, inline }) =>
+  const listed = declarationsOf(declared, 'group').flatMap(({ address, entries: rules, inline }) =>
     rules.map((item) => ({ item, address, declared: inline.includes(item.direction) })),
   );
   const concerned = new Set(findings.flatMap(({ rules }) => rules.map(keyOf)));
@@ -82,13 +82,11 @@ export function compareRules({ declared, live, missing }: Group, findings: Findi
 }
 
 export function comparePropagations({ declared, live }: Table, evidence: Evidence): Comparison {
-  const claims = declarationsOf(declared, 'propagation').map(({ address, gateway }) => ({
-    item: gateway,
-    address,
-    declared: true,
-  }));
-  const listed = declarationsOf(declared, 'table').flatMap(({ address, propagatingGateways, inline }) =>
-    propagatingGateways.map((item) => ({ item, address, declared: inline })),
+  const claims = declarationsOf(declared, 'propagation').flatMap(({ address, entries }) =>
+    entries.map(({ gateway }) => ({ item: gateway, address, declared: true })),
+  );
+  const listed = declarationsOf(declared, 'table').flatMap(({ address, entries, inline }) =>
+    entries.map(({ gateway }) => ({ item: gateway, address, declared: inline.length > 0 })),
   );
   return compare([...claims, ...listed], live?.propagatingGateways, new Set(), evidence);
 }

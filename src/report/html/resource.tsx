@@ -22,7 +22,7 @@ const kinds: Record<Resource['kind'], string> = {
 };
 
 function Sides({ subject, evidence, findings }: Context & { findings: Finding[] }): VNode | null {
-  switch (subject.kind) {
+  switch (subject.topic.kind) {
     case 'vpn':
       return <Tunnels vpn={subject as Vpn} />;
     case 'group': {

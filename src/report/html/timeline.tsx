@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
+import { describeCall } from '../../families/index.ts';
 import { type Call, describeCaller, succeeded } from '../../model/call.ts';
-import { describeCall } from '../../model/describe-call.ts';
 import type { Finding } from '../../model/finding.ts';
 import { isoTime } from '../../model/time.ts';
 import { counted, describeWhen } from '../wording.ts';

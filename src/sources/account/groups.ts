@@ -1,7 +1,8 @@
 import type { IpPermission, SecurityGroup, SecurityGroupRule, UserIdGroupPair } from '@aws-sdk/client-ec2';
+import { entriesWithout } from '../../model/entry.ts';
 import { indexBy } from '../../model/index-by.ts';
 import type { LiveGroup } from '../../model/live.ts';
-import { type Direction, type PeerKind, type Rule, rulesWithout, toRule } from '../../model/rule.ts';
+import { type Direction, type PeerKind, type Rule, toRule } from '../../model/rule.ts';
 import { optional, required, toTags } from './descriptions.ts';
 
 const port = (value: number | undefined): number | undefined => (typeof value === 'number' ? value : undefined);
@@ -81,7 +82,7 @@ function toGroup(group: SecurityGroup, described: SecurityGroupRule[] = []): Liv
     vpc: optional(group.VpcId),
     owner: optional(group.OwnerId),
     tags: toTags(group.Tags),
-    rules: isWhole ? withIds : [...withIds, ...rulesWithout(withoutIds, withIds)],
+    rules: isWhole ? withIds : [...withIds, ...entriesWithout(withoutIds, withIds)],
     stalePeers: stale.length > 0 ? [...new Set(stale.map((peer) => required(peer.GroupId)))] : undefined,
   };
 }

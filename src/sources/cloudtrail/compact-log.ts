@@ -1,5 +1,5 @@
+import { actionsByEventName } from '../../families/index.ts';
 import { decodeText, parseJsonText } from '../../input/json.ts';
-import { actionsByEventName } from '../../model/call.ts';
 
 // Most of a trail concerns no cause, and parsing is most of the cost. CloudTrail writes compact JSON whose records all
 // start alike, so they can be cut apart and passed over as text.
@@ -15,7 +15,7 @@ const batchBytes = 64 * 1024;
 /** False only for one whole record of another action. What follows its id may be junk, or a second log file. */
 function mayMatter(record: string): boolean {
   const name = /"eventSource":"[^"]+","eventName":"(\w+)"/.exec(record)?.[1];
-  if (!name || Object.hasOwn(actionsByEventName, name)) return true;
+  if (!name || actionsByEventName.has(name)) return true;
   const idAt = record.search(/"eventID":/);
   return idAt === -1 || /\}(,[^"]|\s*\{)/.test(record.slice(idAt));
 }

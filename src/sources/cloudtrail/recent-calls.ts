@@ -1,4 +1,4 @@
-import { actionsByEventName } from '../../model/call.ts';
+import { actionsByEventName } from '../../families/index.ts';
 import type { Events } from './log-file.ts';
 import type { Lookup, Query } from './lookup.ts';
 
@@ -30,5 +30,5 @@ export async function callsNamed(lookup: Lookup, names: string[], bounds: Bounds
 export async function recentCalls(lookup: Lookup, bounds: Bounds): Promise<Events> {
   const attribute = { AttributeKey: 'ReadOnly' as const, AttributeValue: 'false' };
   const writes = await lookup({ ...bounds, attribute, mostPages: mostPagesOfWrites });
-  return writes.truncated ? callsNamed(lookup, Object.keys(actionsByEventName), bounds) : writes;
+  return writes.truncated ? callsNamed(lookup, [...actionsByEventName.keys()], bounds) : writes;
 }

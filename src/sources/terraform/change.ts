@@ -1,9 +1,11 @@
 import { isEqual, uniq } from 'es-toolkit';
+import { families } from '../../families/index.ts';
 import { blockRules } from '../../families/rule/claims.ts';
 import { listOf, objectOf, textOf, textsOf, type Values } from '../../input/values.ts';
 import type { Declaration, StateInfo } from '../../model/declaration.ts';
+import type { Entry } from '../../model/entry.ts';
 import type { Change, Plan } from '../../model/plan.ts';
-import { directions, legacyRuleType } from '../../model/rule.ts';
+import { legacyRuleType } from '../../model/rule.ts';
 import { toDeclaration } from './declarations.ts';
 import type { Configuration, Planned } from './references.ts';
 import { hasUnknown, resolve } from './resolve.ts';
@@ -44,16 +46,15 @@ function withInline(
   isSet: (attribute: string) => boolean,
   unresolved: string[],
 ): Declaration {
-  if (after.kind === 'table')
-    return { ...after, inline: after.type === 'aws_default_route_table' || isSet('propagating_vgws') };
-  if (after.kind !== 'group') return after;
-  const inline = directions.filter((direction) => isSet(direction) && !unresolved.includes(direction));
-  const kept = before?.kind === 'group' && before.resource === after.resource ? before.rules : [];
-  const rules = [
-    ...after.rules.filter((rule) => inline.includes(rule.direction)),
-    ...kept.filter((rule) => !inline.includes(rule.direction)),
-  ];
-  return { ...after, inline, rules };
+  const family = families.find(({ declaredBy }) => declaredBy.holder === after.kind);
+  if (!family || !('inline' in after)) return after;
+  const inline = family.inlineArguments.filter(
+    (argument) => (after.inline.includes(argument) || isSet(argument)) && !unresolved.includes(argument),
+  );
+  const isInline = (entry: Entry): boolean => inline.includes(family.argumentOf(entry));
+  const kept = before && 'inline' in before && before.resource === after.resource ? before.entries : [];
+  const entries = [...after.entries.filter(isInline), ...kept.filter((entry) => !isInline(entry))];
+  return { ...after, inline, entries } as Declaration;
 }
 
 /** One entry of `resource_changes`; no change for a resource that tfmedic has no use for. */
@@ -86,7 +87,7 @@ export function readChange(
   const { values, unresolved } = goes ? { values: {}, unresolved: [] } : resolve(planned, wanted, configuration);
   const before = raw.before && action !== 'create' ? toDeclaration(instance, old) : undefined;
   const declared = goes ? undefined : toDeclaration(instance, values);
-  const usable = declared && (unresolved.length === 0 || declared.kind === 'group');
+  const usable = declared && (unresolved.length === 0 || 'inline' in declared);
   const after = usable ? withInline(declared, before, isSet, unresolved) : undefined;
   const notChecked =
     unresolved.length > 0 ? { address, reason: `unknown until the apply: ${unresolved.join(', ')}` } : undefined;

@@ -1,9 +1,9 @@
 import { isEqual, uniq } from 'es-toolkit';
-import { unknownValue } from '../../evidence/history.ts';
+import { resourceTypes } from '../../families/index.ts';
 import { peerAttributes } from '../../families/rule/claims.ts';
 import { isTrue, listOf, objectOf, objectsOf, textsOf, type Values } from '../../input/values.ts';
-import { directions, legacyRuleType } from '../../model/rule.ts';
-import { groupAttributes, networkBlocks, resourceTypes } from './declarations.ts';
+import { directions, legacyRuleType, unknownValue } from '../../model/rule.ts';
+import { groupAttributes, networkBlocks } from './declarations.ts';
 import type { Configuration, Planned, Reference } from './references.ts';
 
 /** For each attribute that holds ids, the types of resource that they can be of. */

@@ -34,13 +34,13 @@ describe.each(Object.entries(plans))('a plan of %s Terraform', (_, plan) => {
     ],
     ['aws_security_group_rule.no_source', 'aws_security_group.web', ''],
   ])('resolves the group and peer of %s', (address, group, peer) => {
-    expect(afterOf(plan, address).rules).toMatchObject([{ group, peer }]);
+    expect(afterOf(plan, address).entries).toMatchObject([{ group, peer }]);
   });
 
   it("resolves gateways, workloads' groups, and a VPC's default table", () => {
     expect(afterOf(plan, 'aws_route_table.private')).toMatchObject({
-      inline: true,
-      propagatingGateways: ['aws_vpn_gateway.main'],
+      inline: ['propagating_vgws'],
+      entries: [{ gateway: 'aws_vpn_gateway.main' }],
     });
     expect(afterOf(plan, 'aws_vpn_gateway_route_propagation.main').resource).toBe('aws_default_route_table.main');
     expect(afterOf(plan, 'aws_network_interface.web').groups).toHaveLength(2);
@@ -57,7 +57,7 @@ describe.each(Object.entries(plans))('a plan of %s Terraform', (_, plan) => {
 });
 
 it('follows for_each on a module', () => {
-  expect(afterOf(plans.current, 'aws_vpc_security_group_ingress_rule.tier["y"]').rules).toMatchObject([
+  expect(afterOf(plans.current, 'aws_vpc_security_group_ingress_rule.tier["y"]').entries).toMatchObject([
     { group: 'module.tier["y"].aws_security_group.this', peer: 'module.tier["x"].aws_security_group.this' },
   ]);
 });
@@ -65,7 +65,7 @@ it('follows for_each on a module', () => {
 it('takes a direction for inline only when all of it is known', () => {
   expect(afterOf(plans.current, 'aws_security_group.inline')).toMatchObject({
     inline: ['ingress'],
-    rules: [{ peer: 'aws_security_group.web' }],
+    entries: [{ peer: 'aws_security_group.web' }],
   });
 });
 

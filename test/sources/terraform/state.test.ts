@@ -6,7 +6,7 @@ import { samples } from './files.ts';
 
 const parse = (document) => parseState(Buffer.from(JSON.stringify(document)), 'main.tfstate');
 const summary = (document) =>
-  parse(document).declarations.map(({ address, rules }) => [address, ...rules.map(({ key }) => key)]);
+  parse(document).declarations.map(({ address, entries }) => [address, ...entries.map(({ key }) => key)]);
 
 const type = 'aws_security_group_rule';
 const values = {
@@ -76,7 +76,7 @@ it('prints a key as Terraform does', () => {
 
 it('counts self once, though the provider fills in the source group too', () => {
   const attributes = { ...scalars, self: true, source_security_group_id: 'sg-1' };
-  expect(parse(version4({ attributes })).declarations[0].rules).toHaveLength(1);
+  expect(parse(version4({ attributes })).declarations[0].entries).toHaveLength(1);
 });
 
 it('skips data sources', () => {

@@ -1,0 +1,117 @@
+import type { Values } from '../input/values.ts';
+import type { Action, Call, CallBase, CallOf, ResourceKind } from '../model/call.ts';
+import type { Declaration, DeclarationOf, Owner } from '../model/declaration.ts';
+import type { Entry } from '../model/entry.ts';
+import type { Remedy, Severity } from '../model/finding.ts';
+import type { Fix, Part } from '../model/fix.ts';
+import type { Live, Needs } from '../model/live.ts';
+import type { Change } from '../model/plan.ts';
+import type { Toolchain } from '../model/toolchain.ts';
+/** The parts of a CloudTrail record that differ from one action to the next. */
+export interface Exchange {
+  eventName: string;
+  resource: string;
+  request: unknown;
+  response: unknown;
+}
+
+export interface ActionReader<C extends Call> {
+  /** Its names in CloudTrail. The EventBridge pattern follows from these. */
+  events: string[];
+  read(exchange: Exchange): Omit<C, keyof CallBase | 'action'>;
+  /** Such as `revoke egress tcp 0 to 0.0.0.0/0`. */
+  describe(call: C): string;
+  /** What it names under its resource. Two calls with the same keys ask for the same thing. */
+  keys?(call: C): string[];
+  /** One apply never makes it some time after one of these with the same key. */
+  neverAfter?: Action[];
+  /** A healthy apply gets this error, and the provider goes on. */
+  isNormal?(error: NonNullable<Call['error']>, call: C): boolean;
+  /** The errors on which the provider tries again, and for how long: a little short, so that its last try falls outside. */
+  retries?: { codes: RegExp; for: number };
+}
+
+/** In the order in which calls of one second are taken. */
+export type Actions<A extends Action> = { [K in A]: ActionReader<CallOf<K>> };
+
+type TypeReaders = {
+  [K in Declaration['kind']]: {
+    kind: K;
+    /** Holds the id of what it declares or adds to. */
+    idAttribute: string;
+    read(values: Values, resource: string): Omit<DeclarationOf<K>, keyof Owner | 'kind'> | undefined;
+  };
+};
+
+/** How one kind of resource shows in CloudTrail, in Terraform and in the account. */
+export interface Topic<L extends { id: string } = { id: string }> {
+  kind: ResourceKind;
+  /** Where a request names the resource, in order of preference, and how its id looks in other text. */
+  namedBy: { fields: string[]; id: RegExp };
+  actions: Partial<Actions<Action>>;
+  types: Record<string, TypeReaders[Declaration['kind']]>;
+  liveIn(live: Live): L[] | undefined;
+  /** What to read from EC2 for a resource that its calls leave in doubt, or that a plan has. */
+  reads(resource: { id: string; calls: Call[]; failures: Call[]; changes: Change[] }): Needs;
+}
+
+/** The causes that every family shares. */
+export type Role =
+  'outside-state' | 'declared-twice' | 'inline-vs-standalone' | 'missing' | 'address-shift' | 'other-writer';
+
+/** A topic whose resources are parents of entries: all that the shared causes need to know of them. */
+export interface Family<E extends Entry = Entry, C extends Call = Call, L extends { id: string } = { id: string }>
+  extends Topic<L> {
+  /** The public name of each shared cause. Without one, it is not raised. */
+  names: Record<Role, string | undefined>;
+  /** The declarations that claim entries by themselves, and those of the parent. */
+  declaredBy: { claim: Declaration['kind']; holder: Declaration['kind'] };
+  writes: { add: C['action']; remove: C['action']; modify?: Action };
+  onDuplicate: { code: RegExp; isNamedIn(message: string, entry: E): boolean } | 'succeeds';
+  entriesIn(live: L): E[];
+  /** What a call asks to have or to remove. `seen` completes a call that gives only ids. */
+  requestOf(call: Call, seen: () => E[]): E[];
+  /** What a call really added or removed. */
+  effectOf(call: C): E[];
+  /** What a removal asked for and did not find. */
+  missedBy?(call: C): E[];
+  /** AWS puts it in every new parent. */
+  isStock?(entry: E): boolean;
+  /** It is neither undeclared when live, nor missing when declared. */
+  isExempt?(entry: E): boolean;
+  /** It is worse than others to have undeclared. */
+  isWide?(entry: E): boolean;
+  /** The parent's arguments that list entries inline, and the one that would hold an entry. */
+  inlineArguments: string[];
+  argumentOf(entry: E): string;
+  traits: {
+    whenMissing: Severity;
+    /** Modules often put `ignore_changes` on the inline argument, which neither a plan nor a state shows. */
+    isOftenIgnored: boolean;
+    /** The provider removes exactly what it means to, so one removal of a declared entry proves a rival. */
+    removesExactly: boolean;
+  };
+  describe(entries: E[], most?: number): string;
+  words: {
+    entry: string;
+    parent: string;
+    /** It ends in e. */
+    remove: string;
+    /** What makes two entries the same to EC2. */
+    sameness: string;
+    /** Where one with no known maker comes from. */
+    origin(entries: E[]): string;
+    /** Why the parent's own resource removes what it does not list. */
+    inline(argument: string, holder?: Owner): string;
+  };
+  fixes: {
+    /** How a resource that wants entries takes over those that are live. */
+    adopt(address: string | undefined, wanted: E[], live: E[], toolchain: Toolchain): Fix;
+    /** A resource for each live entry. */
+    declare(entries: E[], toolchain: Toolchain): Part[];
+    /** How the parent's own resource comes to leave standalone entries alone. */
+    oneStyle(argument: string, holder?: Owner): Fix;
+  };
+  /** What a repair could do about the entries that a call ran into or removed. */
+  remedyFor(role: Role, call: Call, entries: E[], requested: E[]): Remedy | undefined;
+}

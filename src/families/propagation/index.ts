@@ -1,0 +1,110 @@
+import { text } from '../../input/fields.ts';
+import type { Values } from '../../input/values.ts';
+import { textOf, textsOf } from '../../input/values.ts';
+import type { Call, PropagationCall } from '../../model/call.ts';
+import { callsOf, isResourceId, succeeded } from '../../model/call.ts';
+import type { Propagation } from '../../model/entry.ts';
+import { fix, ignoreChanges } from '../../model/fix.ts';
+import type { LiveTable } from '../../model/live.ts';
+import { minute } from '../../model/time.ts';
+import type { ActionReader, Actions, Family, Topic } from '../family.ts';
+
+const argument = 'propagating_vgws';
+
+export const toPropagation = (table: string, gateway: string): Propagation => ({ key: `${table} ${gateway}`, gateway });
+
+const requestOf = (call: Call): Propagation[] =>
+  callsOf([call], 'enable-propagation', 'disable-propagation').map(({ resource, gateway }) =>
+    toPropagation(resource, gateway),
+  );
+
+function switching(verb: 'Enable' | 'Disable'): ActionReader<PropagationCall> {
+  return {
+    events: [`${verb}VgwRoutePropagation`],
+    read: ({ request }) => ({ gateway: text(request, 'gatewayId') ?? '' }),
+    describe: ({ gateway }) => `${verb.toLowerCase()} propagation from ${gateway}`,
+    keys: ({ gateway }) => [gateway],
+    neverAfter: ['enable-propagation', 'disable-propagation'],
+  };
+}
+
+const actions: Actions<PropagationCall['action']> = {
+  'disable-propagation': { ...switching('Disable'), isNormal: ({ code }) => code === 'InvalidRouteTableID.NotFound' },
+  'enable-propagation': { ...switching('Enable'), retries: { codes: /^Gateway\.NotAttached$/, for: 1.75 * minute } },
+};
+
+function routeTable(idAttribute: string, inline: string[]): Topic['types'][string] {
+  const read = (values: Values, table: string) => ({
+    vpc: textOf(values.vpc_id),
+    entries: textsOf(values[argument]).map((gateway) => toPropagation(table, gateway)),
+    inline,
+  });
+  return { kind: 'table', idAttribute, read };
+}
+
+const noImport = 'A propagation needs no import: declare it, and the apply takes over the one that is live.';
+
+export const propagations: Family<Propagation, PropagationCall, LiveTable> & { actions: typeof actions } = {
+  kind: 'table',
+  namedBy: { fields: ['routeTableId'], id: /\brtb-[0-9a-f]+\b/ },
+  actions,
+  types: {
+    aws_route_table: routeTable('id', []),
+    aws_default_route_table: routeTable('default_route_table_id', [argument]),
+    aws_vpn_gateway_route_propagation: {
+      kind: 'propagation',
+      idAttribute: 'route_table_id',
+      read(values, table) {
+        const gateway = textOf(values.vpn_gateway_id);
+        return gateway ? { entries: [toPropagation(table, gateway)] } : undefined;
+      },
+    },
+  },
+  liveIn: ({ tables }) => tables,
+  reads: ({ id, failures }) => ({
+    tables: [id].filter(isResourceId),
+    gateways: callsOf(failures, 'enable-propagation').map(({ gateway }) => gateway),
+  }),
+
+  names: {
+    'outside-state': undefined,
+    'declared-twice': 'propagation-declared-twice',
+    'inline-vs-standalone': 'propagation-two-owners',
+    missing: 'propagation-missing',
+    'address-shift': 'propagation-two-owners',
+    'other-writer': 'propagation-two-owners',
+  },
+  declaredBy: { claim: 'propagation', holder: 'table' },
+  writes: { add: 'enable-propagation', remove: 'disable-propagation' },
+  onDuplicate: 'succeeds',
+  entriesIn: ({ id, propagatingGateways }) => propagatingGateways.map((gateway) => toPropagation(id, gateway)),
+  requestOf,
+  effectOf: (call) => (succeeded(call) ? requestOf(call) : []),
+  inlineArguments: [argument],
+  argumentOf: () => argument,
+  traits: { whenMissing: 'high', isOftenIgnored: true, removesExactly: true },
+  describe: (entries) => `the propagation from ${entries.map(({ gateway }) => gateway).join(', ')}`,
+  words: {
+    entry: 'propagation',
+    parent: 'route table',
+    remove: 'disable',
+    sameness: 'EC2 keeps one switch for each gateway, however many resources claim it.',
+    origin: () => 'It may have been enabled by hand.',
+    inline: (_, holder) =>
+      holder?.type === 'aws_default_route_table'
+        ? `${holder.type} disables every gateway that its ${argument} leaves out, even when the argument is omitted.`
+        : `A route table that sets ${argument}, even to [], disables every gateway that it does not list.`,
+  },
+  fixes: {
+    adopt: () => fix(noImport),
+    declare: () => [noImport],
+    oneStyle: (_, holder) =>
+      fix(
+        `In ${holder?.address ?? 'the route table resource'}, leave propagation to aws_vpn_gateway_route_propagation.`,
+        ignoreChanges(holder?.address, argument),
+        'Then, if the routes are gone, apply the configuration that holds the propagation.',
+      ),
+  },
+  remedyFor: (role, { id }, [cut]) =>
+    cut && role !== 'other-writer' ? { kind: 're-enable', call: id, gateway: cut.gateway } : undefined,
+};

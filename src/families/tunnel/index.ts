@@ -1,0 +1,81 @@
+import { field, text } from '../../input/fields.ts';
+import { textOf } from '../../input/values.ts';
+import type { PlainCall } from '../../model/call.ts';
+import type { LiveVpn, Needs } from '../../model/live.ts';
+import type { ActionReader, Actions, Topic } from '../family.ts';
+import { keyOf, requestedTunnels, tunnelSettings } from './calls.ts';
+import { telemetryOf, tunnelOf } from './claims.ts';
+
+const removal = (eventName: string, alreadyGone: string): ActionReader<PlainCall> => ({
+  events: [eventName],
+  read: () => ({}),
+  describe: ({ resource }) => `delete ${resource}`,
+  isNormal: ({ code }) => code === alreadyGone,
+});
+
+const actions: Actions<'delete-vpn' | 'create-vpn' | 'modify-vpn' | 'modify-tunnel'> = {
+  'delete-vpn': removal('DeleteVpnConnection', 'InvalidVpnConnectionID.NotFound'),
+  'create-vpn': {
+    events: ['CreateVpnConnection'],
+    read({ request, response }) {
+      const ends = (name: string): string | undefined =>
+        text(request, name) ?? text(field(response, 'vpnConnection'), name);
+      return {
+        customerGateway: ends('customerGatewayId'),
+        gateway: ends('vpnGatewayId') ?? ends('transitGatewayId'),
+        tunnels: requestedTunnels(request).map(tunnelSettings),
+      };
+    },
+    describe: ({ customerGateway, gateway, error, resource }) =>
+      `create a connection for ${customerGateway} and ${gateway}${error ? '' : ` as ${resource}`}`,
+    isNormal: ({ code, message }) => code.endsWith('LimitExceeded') && message.includes('mutating'),
+  },
+  'modify-vpn': {
+    events: ['ModifyVpnConnection', 'ModifyVpnConnectionOptions'],
+    read: () => ({}),
+    describe: ({ resource }) => `modify ${resource}`,
+  },
+  'modify-tunnel': {
+    events: ['ModifyVpnTunnelOptions'],
+    read({ request }) {
+      const [tunnel] = requestedTunnels(request);
+      const outsideAddress = text(request, 'VpnTunnelOutsideIpAddress');
+      return { outsideAddress, setsKey: keyOf(tunnel) !== undefined, ...tunnelSettings(tunnel) };
+    },
+    describe({ outsideAddress, options, setsKey }) {
+      const values = Object.entries(options).map(([name, value]) => `${name} = ${value}`);
+      return `modify tunnel ${outsideAddress}: ${[...values, ...(setsKey ? ['a new key'] : [])].join(', ') || 'no option'}`;
+    },
+    keys: ({ outsideAddress = '' }) => [outsideAddress],
+    neverAfter: ['modify-tunnel', 'create-vpn'],
+  },
+};
+
+export const tunnels: Topic<LiveVpn> & { actions: typeof actions } = {
+  kind: 'vpn',
+  namedBy: { fields: ['vpnConnectionId', 'customerGatewayId'], id: /\bvpn-[0-9a-f]+\b/ },
+  actions,
+  types: {
+    aws_vpn_connection: {
+      kind: 'vpn',
+      idAttribute: 'id',
+      read: (values) => ({
+        customerGateway: textOf(values.customer_gateway_id),
+        gateway: textOf(values.vpn_gateway_id) ?? textOf(values.transit_gateway_id),
+        tunnels: [tunnelOf(values, 'tunnel1'), tunnelOf(values, 'tunnel2')],
+        telemetry: telemetryOf(values),
+      }),
+    },
+  },
+  liveIn: ({ vpns }) => vpns,
+  reads: () => ({ vpns: true }),
+};
+
+export const customerGateways = {
+  kind: 'customer-gateway',
+  namedBy: { fields: ['customerGatewayId'], id: /\bcgw-[0-9a-f]+\b/ },
+  actions: { 'delete-customer-gateway': removal('DeleteCustomerGateway', 'InvalidCustomerGatewayID.NotFound') },
+  types: { aws_customer_gateway: { kind: 'customer-gateway', idAttribute: 'id', read: () => ({}) } },
+  liveIn: (): undefined => undefined,
+  reads: (): Needs => ({ vpns: true }),
+} satisfies Topic;
