@@ -54,7 +54,7 @@ export function afterApplies(groups: Group[]): Group[] {
 }
 
 /** Gzipped files of 1,000 records. */
-export function saveTrail(name: string, relevant: TrailRecord[]): string {
+function saveTrail(name: string, relevant: TrailRecord[]): string {
   return saveFolder(
     name,
     chunk(relevant, 10).map((records, index) => [`${1e6 + index}.json.gz`, gzipSync(logFileOf(records, index))]),

@@ -1,7 +1,7 @@
 import { basename, dirname, extname } from 'node:path';
 import { build, formatMessages, type Metafile } from 'esbuild';
 import { licenceNotices } from './licences.ts';
-import type { Pruning } from './prune.ts';
+import { pruning } from './prune.ts';
 
 /** Contents by file name. */
 export type Files = Record<string, Uint8Array>;
@@ -16,7 +16,7 @@ function reachable(outputs: Metafile['outputs'], path: string, seen = new Set<st
 }
 
 /** The entry, its chunks and their licences. What is behind `await import()` is a chunk that loads on first use. */
-export async function bundle(entry: string, outfile: string, pruning: Pruning): Promise<Files> {
+export async function bundle(entry: string, outfile: string): Promise<Files> {
   const extension = extname(outfile);
   const { outputFiles, metafile, warnings } = await build({
     ...pruning,

@@ -2,7 +2,6 @@ import { readdirSync } from 'node:fs';
 import { basename, posix } from 'node:path';
 import { mapKeys } from 'es-toolkit';
 import { bundle, type Files } from './bundle.ts';
-import { lambdaPruning } from './prune.ts';
 
 export const functionsFolder = 'dist/functions';
 
@@ -10,7 +9,7 @@ export const functionsFolder = 'dist/functions';
 export async function bundleFunctions(): Promise<Files> {
   const bundles = await Promise.all(
     readdirSync('functions').map((file) =>
-      bundle(`functions/${file}`, `${functionsFolder}/${basename(file, '.ts')}/index.mjs`, lambdaPruning),
+      bundle(`functions/${file}`, `${functionsFolder}/${basename(file, '.ts')}/index.mjs`),
     ),
   );
   return mapKeys(Object.assign({}, ...bundles), (_, path) => posix.relative(functionsFolder, String(path)));

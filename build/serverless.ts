@@ -4,8 +4,8 @@ import { surroundings } from '../infra/template.ts';
 import type { Config } from '../src/config/config.ts';
 import { loadConfig } from '../src/config/load.ts';
 import { stackName } from '../src/guard/names.ts';
+import { writeWhole } from '../src/input/write.ts';
 import { bundleFunctions } from './functions.ts';
-import { writeInPlace } from './write.ts';
 
 /** Serverless's command line. */
 interface Options {
@@ -26,5 +26,5 @@ export async function parts(options: Options): Promise<object> {
 
 /** From the source, so `osls deploy` never ships an old build. */
 export async function writeArtifact(options: Options): Promise<void> {
-  await writeInPlace(artifact, packageOf(await bundleFunctions(), await configOf(options))['functions.zip']);
+  writeWhole(artifact, packageOf(await bundleFunctions(), await configOf(options))['functions.zip']);
 }

@@ -3,11 +3,10 @@ import type { Context, SQSEvent } from 'aws-lambda';
 import { describeError } from '../src/aws/errors.ts';
 import { deployedRuntime } from '../src/guard/deployed.ts';
 import { lambda, queueLambda } from '../src/guard/lambda.ts';
-import { announce } from '../src/repair/announce.ts';
 import type { RepairContext } from '../src/repair/context.ts';
 import { repairStored, roundOf, storedCalls } from '../src/repair/duties.ts';
-import { ec2Writer } from '../src/repair/ec2-writer.ts';
-import type { Outcome } from '../src/repair/outcome.ts';
+import { announce, type Outcome } from '../src/repair/outcome.ts';
+import { ec2Writer } from '../src/repair/requests.ts';
 
 const { config, aws, store, sources, channels, log, count } = deployedRuntime();
 

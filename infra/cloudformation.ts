@@ -3,7 +3,7 @@ import { groupBy, isEqual, uniqWith } from 'es-toolkit';
 /** Text, or an intrinsic function that gives text. */
 export type Value = string | object;
 
-export interface Resource {
+interface Resource {
   Type: string;
   Properties: Record<string, unknown>;
   DependsOn?: string[];

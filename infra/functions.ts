@@ -9,7 +9,7 @@ export const runtime = { name: 'nodejs24.x', architecture: 'arm64', logRetention
 export const configFile = 'config.json';
 
 /** A function in the words of serverless.yml. */
-export interface Lambda {
+interface Lambda {
   name: string;
   description: string;
   handler: string;
@@ -56,7 +56,7 @@ export function lambdasOf(config: Config): Lambdas {
       environment: {
         POWERTOOLS_SERVICE_NAME: stackName,
         [environment.configFile]: `/var/task/${configFile}`,
-        [environment.table]: ref('Table'),
+        [environment.store]: ref('Table'),
         [environment.topic]: ref('Topic'),
         [environment.diagnoseQueue]: ref('DiagnoseQueue'),
         ...(repairs && { [environment.repairQueue]: ref('RepairQueue') }),

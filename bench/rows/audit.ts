@@ -1,6 +1,5 @@
 import { once } from 'es-toolkit';
 import { bundle } from '../../build/bundle.ts';
-import { cliPruning } from '../../build/prune.ts';
 import { estate, type Group, planted, staleBlock, withStrayRules } from '../data/estate.ts';
 import { accountOf, ec2With } from '../inputs.ts';
 import { compare, type Result, type Rows, type Target, tenTimes } from '../row.ts';
@@ -18,7 +17,7 @@ function againstParsing(size: string, target?: Target): Promise<Result> {
 
 /** Bundled and pruned as the product is, so that the baseline does not pay for loading all of the SDK. */
 const sdkFetch = once(async () => {
-  const files = await bundle('bench/programs/fetch.ts', 'sdk/fetch.mjs', cliPruning);
+  const files = await bundle('bench/programs/fetch.ts', 'sdk/fetch.mjs');
   return (
     Object.entries(files)
       .map(([path, contents]) => save(path, contents))

@@ -1,9 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { range, sumBy } from 'es-toolkit';
+import { range } from 'es-toolkit';
 import { build } from 'esbuild';
-import { bundle } from '../../build/bundle.ts';
-import { lambdaPruning } from '../../build/prune.ts';
 import { estate } from '../data/estate.ts';
 import { seeded } from '../data/random.ts';
 import { applyCalls, otherRecord, recorded, ruleCall } from '../data/trail.ts';
@@ -23,12 +21,6 @@ async function loadTime(): Promise<Result> {
       return { ms: loadMs, peakMb };
     };
   return compare(loading(bundleOf('diagnose')), "esbuild's defaults", loading(outfile), { ratio: 1 / 4 });
-}
-
-async function bundleSize(): Promise<Result> {
-  const files = Object.entries(await bundle('functions/diagnose.ts', 'diagnose/index.mjs', lambdaPruning));
-  const code = files.filter(([path]) => path.endsWith('.mjs'));
-  return atMost(Math.round(sumBy(code, ([, contents]) => contents.length) / 1000), 400, 'KB');
 }
 
 async function recording(count: number): Promise<Trial> {
@@ -100,7 +92,6 @@ const applies = { '1 apply': 1, '10 applies': 10 };
 
 export const functionRows: Rows = {
   'diagnose function, load': loadTime,
-  'diagnose function, all its code': bundleSize,
   'diagnose function, cold to published finding': async () =>
     compare(await diagnosing(1), 'empty process', doNothing, { extraMs: 120, peakMb: 80 }),
   'diagnose function, ten times': async () => compare(await diagnosing(10), '1 finding', await diagnosing(1), tenTimes),

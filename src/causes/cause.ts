@@ -1,5 +1,4 @@
-import type { Evidence, Parent, Subject } from '../evidence/evidence.ts';
-import { isParent } from '../evidence/evidence.ts';
+import { type Evidence, isParent, type Parent, type Subject } from '../evidence/evidence.ts';
 import type { Role } from '../families/family.ts';
 import { families } from '../families/index.ts';
 import type { Call } from '../model/call.ts';

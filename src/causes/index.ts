@@ -1,6 +1,5 @@
 import { uniq } from 'es-toolkit';
-import type { Cause } from './cause.ts';
-import { forEachFamily } from './cause.ts';
+import { type Cause, forEachFamily } from './cause.ts';
 import { addressShift } from './entries/address-shift.ts';
 import { declaredTwice } from './entries/declared-twice.ts';
 import { inlineVsStandalone } from './entries/inline-vs-standalone.ts';

@@ -1,7 +1,5 @@
-import type { Edit, Fix } from '../model/fix.ts';
-import { fix, set } from '../model/fix.ts';
-import type { Change, DeferredRead, Plan } from '../model/plan.ts';
-import { destroys } from '../model/plan.ts';
+import { type Edit, type Fix, fix, set } from '../model/fix.ts';
+import { type Change, type DeferredRead, destroys, type Plan } from '../model/plan.ts';
 export const createFirst = (address: string | undefined): Edit => set(address, 'lifecycle.create_before_destroy', true);
 
 /** Two groups cannot have one name, so creating first needs a generated one. */

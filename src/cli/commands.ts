@@ -1,7 +1,6 @@
 import { Command } from '@commander-js/extra-typings';
 import { description, version } from '../../package.json';
 import {
-  acceptRiskOption,
   collect,
   configOption,
   duration,
@@ -13,19 +12,30 @@ import {
   regionOption,
   regionsOption,
   rolesOption,
-  stateOption,
-  yesOption,
+  writingCommand,
 } from './options.ts';
 
-const whyCommand = judgingCommand('why')
+export const program = new Command('tfmedic')
+  .description(description)
+  .version(version)
+  .exitOverride()
+  .addHelpText(
+    ...examples(
+      'terraform apply -auto-approve 2>&1 | tfmedic why -',
+      'terraform show -json tfplan | tfmedic check -',
+      'tfmedic audit --state terraform.tfstate',
+    ),
+  )
+  .addHelpText('after', '\nExit status: 0, nothing above info; 1, findings; 2, the command could not do its job.');
+
+judgingCommand(program.command('why'))
   .description("Diagnose one of Terraform's errors, or one resource")
   .argument('<id...>', "a request id; a group, VPN connection or route table id; or - to read Terraform's output")
   .option('--events <source>', 'CloudTrail records, in place of the guard and the event history (repeatable)', collect)
   .option('--wait <duration>', 'how long to wait for the call to reach CloudTrail', duration)
   .addOption(regionOption)
   .addHelpText(
-    'after',
-    examples(
+    ...examples(
       'terraform apply -auto-approve 2>&1 | tfmedic why - --wait 10m',
       'tfmedic why 8e8baa20-6979-4be0-899e-666578b62ba9',
       'tfmedic why sg-0123456789abcdef0 --state terraform.tfstate',
@@ -33,14 +43,13 @@ const whyCommand = judgingCommand('why')
   )
   .action(async (ids, options) => (await import('./why/why.ts')).runWhy(ids, options));
 
-const diagnoseCommand = judgingCommand('diagnose')
+judgingCommand(program.command('diagnose'))
   .description('Find the root cause of what CloudTrail shows')
   .argument('[events...]', 'CloudTrail records: files, folders, - or s3://BUCKET/PREFIX')
   .option('--since <duration>', "read CloudTrail's event history this far back, in place of files", duration)
   .addOption(regionOption)
   .addHelpText(
-    'after',
-    examples(
+    ...examples(
       'tfmedic diagnose --since 2h',
       'tfmedic diagnose events.json --state terraform.tfstate',
       'tfmedic diagnose AWSLogs/ --snapshot snapshot/ --format json',
@@ -48,13 +57,12 @@ const diagnoseCommand = judgingCommand('diagnose')
   )
   .action(async (events, options) => (await import('./diagnose.ts')).runDiagnose(events, options));
 
-const checkCommand = judgingCommand('check')
+judgingCommand(program.command('check'))
   .description('Say what would go wrong if a plan were applied')
   .argument('<plan>', 'the output of `terraform show -json PLANFILE`: a file, or -')
   .addOption(regionOption)
   .addHelpText(
-    'after',
-    examples(
+    ...examples(
       'terraform show -json tfplan | tfmedic check -',
       'tfmedic check plan.json --offline --fail-on high',
       'tfmedic check plan.json --state s3://acme-states/ --format markdown',
@@ -62,12 +70,11 @@ const checkCommand = judgingCommand('check')
   )
   .action(async (plan, options) => (await import('./check.ts')).runCheck(plan, options));
 
-const auditCommand = judgingCommand('audit')
+judgingCommand(program.command('audit'))
   .description('Compare every group, VPN connection and route table with the states')
   .addOption(regionsOption)
   .addHelpText(
-    'after',
-    examples(
+    ...examples(
       'tfmedic audit --state terraform.tfstate',
       'tfmedic audit --region all --state s3://acme-states/ --format html > audit.html',
       'tfmedic audit --role arn:aws:iam::111122223333:role/audit --state hcp://acme',
@@ -76,37 +83,31 @@ const auditCommand = judgingCommand('audit')
   )
   .action(async (options) => (await import('./audit.ts')).runAudit(options));
 
-const explainCommand = new Command('explain')
+program
+  .command('explain')
   .description("Print a cause's page, or list the causes")
   .argument('[cause]', 'the name that a finding gives')
-  .addHelpText('after', examples('tfmedic explain', 'tfmedic explain revoke-wrong-protocol'))
+  .addHelpText(...examples('tfmedic explain', 'tfmedic explain revoke-wrong-protocol'))
   .action(async (cause) => {
     process.stdout.write(await (await import('./explain.ts')).explain(cause));
   });
 
-const snapshotCommand = new Command('snapshot')
+program
+  .command('snapshot')
   .description('Save an account, without its pre-shared keys, for use with --snapshot')
   .argument('[folder]', 'where to write one file per account and region', 'snapshot')
   .addOption(profileOption)
   .addOption(regionsOption)
   .addOption(rolesOption)
-  .addHelpText('after', examples('tfmedic snapshot', 'tfmedic snapshot before/ --region eu-west-1 --region us-east-1'))
+  .addHelpText(...examples('tfmedic snapshot', 'tfmedic snapshot before/ --region eu-west-1 --region us-east-1'))
   .action(async (folder, options) => (await import('./snapshot.ts')).runSnapshot(folder, options));
 
-const repairCommand = new Command('repair')
+writingCommand(program.command('repair'))
   .description('Print the EC2 calls that would repair what CloudTrail shows, and make them with --yes')
   .argument('[events...]', 'CloudTrail records: files, folders, - or s3://BUCKET/PREFIX')
   .option('--finding <id>', 'a finding that the deployed guard has stored; with events, only this one of theirs')
-  .addOption(yesOption)
-  .addOption(acceptRiskOption)
-  .addOption(stateOption)
-  .addOption(configOption)
-  .addOption(profileOption)
-  .addOption(regionOption)
-  .addOption(rolesOption)
   .addHelpText(
-    'after',
-    examples(
+    ...examples(
       'tfmedic repair events.json --state terraform.tfstate',
       'tfmedic repair events.json --state terraform.tfstate --yes',
       'tfmedic repair --finding 6f1c0a9e42b7 --yes',
@@ -115,92 +116,55 @@ const repairCommand = new Command('repair')
   .addHelpText('after', '\nRun it again after the next apply, to remove the stand-in rules that it added.')
   .action(async (events, options) => (await import('./repair.ts')).runRepair(events, options));
 
-const undoCommand = new Command('undo')
+writingCommand(program.command('undo'))
   .description('Print the EC2 calls that would reverse a repair, and make them with --yes')
   .argument('<repair>', "the repair's id, from its notice or from the output of tfmedic repair")
-  .addOption(yesOption)
-  .addOption(acceptRiskOption)
-  .addOption(stateOption)
-  .addOption(configOption)
-  .addOption(profileOption)
-  .addOption(regionOption)
-  .addOption(rolesOption)
-  .addHelpText('after', examples('tfmedic undo 3f2a9c1b-1', 'tfmedic undo 3f2a9c1b-1 --yes'))
+  .addHelpText(...examples('tfmedic undo 3f2a9c1b-1', 'tfmedic undo 3f2a9c1b-1 --yes'))
   .action(async (repair, options) => (await import('./repair.ts')).runUndo(repair, options));
 
-const deployCommand = new Command('deploy')
+program
+  .command('deploy')
   .description('Create or update the guard in one account and region')
   .addOption(configOption)
   .option('--output <folder>', 'only write template.json and functions.zip, for StackSets or Terraform')
   .addOption(profileOption)
   .option('--region <region>', 'the AWS region to guard')
-  .addHelpText(
-    'after',
-    examples('tfmedic deploy --region eu-west-1', 'tfmedic deploy --config prod.yml --output package/'),
-  )
+  .addHelpText(...examples('tfmedic deploy --region eu-west-1', 'tfmedic deploy --config prod.yml --output package/'))
   .action(async (options) => (await import('./deploy.ts')).runDeploy(options));
 
-const doctorCommand = new Command('doctor')
+program
+  .command('doctor')
   .description('Check what would fail silently in the deployed guard, and send a test message to each channel')
   .addOption(configOption)
   .addOption(profileOption)
   .option('--region <region>', 'the AWS region of the guard')
-  .addHelpText('after', examples('tfmedic doctor --region eu-west-1'))
+  .addHelpText(...examples('tfmedic doctor --region eu-west-1'))
   .action(async (options) => (await import('./operate.ts')).runDoctor(options));
 
-const findingsCommand = new Command('findings')
+program
+  .command('findings')
   .description("List the deployed guard's open findings")
   .addOption(formatOption)
   .addOption(failOnOption)
   .addOption(configOption)
   .addOption(profileOption)
   .addOption(regionOption)
-  .addHelpText('after', examples('tfmedic findings', 'tfmedic findings --region eu-west-1 --format json'))
+  .addHelpText(...examples('tfmedic findings', 'tfmedic findings --region eu-west-1 --format json'))
   .action(async (options) => (await import('./operate.ts')).runFindings(options));
 
-const replayCommand = new Command('replay')
+program
+  .command('replay')
   .description("Put the deployed guard's dead letters back on their queues")
   .addOption(profileOption)
   .addOption(regionOption)
-  .addHelpText('after', examples('tfmedic replay', 'tfmedic replay --profile production --region eu-west-1'))
+  .addHelpText(...examples('tfmedic replay', 'tfmedic replay --profile production --region eu-west-1'))
   .action(async (aws) => (await import('./operate.ts')).runReplay(aws));
 
-const removeCommand = new Command('remove')
+program
+  .command('remove')
   .description('Delete the guard from one account and region, with all that it has stored')
   .option('--yes', 'delete it; without this, only say what would go')
   .addOption(profileOption)
   .option('--region <region>', 'the AWS region of the guard')
-  .addHelpText('after', examples('tfmedic remove --region eu-west-1 --yes'))
+  .addHelpText(...examples('tfmedic remove --region eu-west-1 --yes'))
   .action(async (options) => (await import('./operate.ts')).runRemove(options));
-
-const commands = [
-  whyCommand,
-  diagnoseCommand,
-  checkCommand,
-  auditCommand,
-  explainCommand,
-  snapshotCommand,
-  repairCommand,
-  undoCommand,
-  deployCommand,
-  doctorCommand,
-  findingsCommand,
-  replayCommand,
-  removeCommand,
-];
-
-export const program = new Command('tfmedic')
-  .description(description)
-  .version(version)
-  .exitOverride()
-  .addHelpText(
-    'after',
-    examples(
-      'terraform apply -auto-approve 2>&1 | tfmedic why -',
-      'terraform show -json tfplan | tfmedic check -',
-      'tfmedic audit --state terraform.tfstate',
-    ),
-  )
-  .addHelpText('after', '\nExit status: 0, nothing above info; 1, findings; 2, the command could not do its job.');
-
-for (const command of commands) program.addCommand(command.copyInheritedSettings(program));

@@ -1,7 +1,7 @@
 import type { AwsSettings } from '../aws/settings.ts';
 import { loadConfig } from '../config/load.ts';
 import { examine } from '../deploy/doctor.ts';
-import { outputsOf, requireStack, type StackOutputs } from '../deploy/outputs.ts';
+import { type Deployment, deploymentOf, requireDeployment } from '../deploy/outputs.ts';
 import { deployedStacks, removeStack } from '../deploy/remove.ts';
 import { replayDeadLetters } from '../deploy/replay.ts';
 import { worstFirst } from '../engine/judge.ts';
@@ -15,8 +15,8 @@ import { say } from './stderr.ts';
 
 export async function runFindings(options: ReportOptions & AwsSettings & { config?: string }): Promise<void> {
   const config = await loadConfig(options.config);
-  const { table } = await requireStack(options);
-  const findings = (await openFindings(dynamoStore(table, options))).map(({ finding }) => finding).sort(worstFirst);
+  const { store } = await requireDeployment(options);
+  const findings = (await openFindings(dynamoStore(store, options))).map(({ finding }) => finding).sort(worstFirst);
   await printReport({ command: 'findings', findings, notChecked: [], evidence: [] }, options, config);
 }
 
@@ -29,14 +29,14 @@ export async function runDoctor({ config, ...aws }: AwsSettings & { config?: str
 }
 
 export async function runReplay(aws: AwsSettings): Promise<void> {
-  const { replayed, left } = await replayDeadLetters(await requireStack(aws), aws);
+  const { replayed, left } = await replayDeadLetters(await requireDeployment(aws), aws);
   console.log(`Dead letters replayed: ${replayed}.`);
   if (left > 0) console.log(`Left, since they ask for a repair and repair is off: ${left}.`);
 }
 
 /** Without the journal, nothing would take their stand-in rules away again. */
-async function refuseWhileRepairing({ table }: StackOutputs, aws: AwsSettings): Promise<void> {
-  const repair = (await listRepairs(dynamoStore(table, aws))).find(isUnfinished);
+async function refuseWhileRepairing({ store }: Deployment, aws: AwsSettings): Promise<void> {
+  const repair = (await listRepairs(dynamoStore(store, aws))).find(isUnfinished);
   if (!repair) return;
   throw new InputError(
     `The repair ${repair.id} of ${repair.resource.id} is unfinished. Let it end, or see \`tfmedic undo ${repair.id}\`.`,
@@ -46,8 +46,11 @@ async function refuseWhileRepairing({ table }: StackOutputs, aws: AwsSettings): 
 export async function runRemove({ yes, ...aws }: AwsSettings & { yes?: boolean }): Promise<void> {
   const stacks = await deployedStacks(aws);
   if (stacks.length === 0) return say('Nothing is deployed in this account and region.');
-  const guard = stacks.find((stack) => stack.StackStatus !== 'DELETE_FAILED' && outputsOf(stack).table);
-  if (guard) await refuseWhileRepairing(outputsOf(guard), aws);
+  const guard = stacks
+    .filter((stack) => stack.StackStatus !== 'DELETE_FAILED')
+    .map(deploymentOf)
+    .find(Boolean);
+  if (guard) await refuseWhileRepairing(guard, aws);
   if (!yes) {
     const ids = stacks.map(({ StackId }) => StackId).join(' and ');
     throw new InputError(`This deletes ${ids}, with all findings, journals and reports. Give --yes to go ahead.`);

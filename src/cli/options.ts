@@ -1,4 +1,4 @@
-import { Command, InvalidArgumentError, Option } from '@commander-js/extra-typings';
+import { type Command, InvalidArgumentError, Option } from '@commander-js/extra-typings';
 import parseDuration from 'parse-duration';
 import { severities } from '../model/finding.ts';
 import { minute } from '../model/time.ts';
@@ -28,17 +28,14 @@ export const failOnOption = new Option('--fail-on <severity>', 'the least severi
   .choices([...severities, 'never'] as const)
   .default('low');
 
-export const yesOption = new Option('--yes', 'make the calls that carry no risk');
-export const acceptRiskOption = new Option('--accept-risk', 'with --yes, also make those whose risks are listed');
-
-export const stateOption = new Option(
+const stateOption = new Option(
   '--state <source>',
   'Terraform state: a file, a folder, -, s3://BUCKET/KEY, s3://BUCKET/PREFIX/ or hcp://ORG/WORKSPACE (repeatable)',
 ).argParser(collect);
 
 /** A command that gathers evidence and prints a report. Its options suit `sourcesFor` and `printReport`. */
-export function judgingCommand(name: string) {
-  return new Command(name)
+export function judgingCommand(command: Command) {
+  return command
     .addOption(stateOption)
     .option('--snapshot <path>', 'saved `aws ec2 describe-*` output, in place of the account (repeatable)', collect)
     .option('--offline', 'make no network call')
@@ -55,7 +52,19 @@ export function judgingCommand(name: string) {
     .addOption(rolesOption);
 }
 
-/** For `addHelpText('after', …)`. */
-export function examples(...lines: string[]): string {
-  return `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
+/** A command that prints EC2 calls, and may make them. */
+export function writingCommand(command: Command) {
+  return command
+    .option('--yes', 'make the calls that carry no risk')
+    .option('--accept-risk', 'with --yes, also make those whose risks are listed')
+    .addOption(stateOption)
+    .addOption(configOption)
+    .addOption(profileOption)
+    .addOption(regionOption)
+    .addOption(rolesOption);
+}
+
+/** The arguments of `addHelpText`. */
+export function examples(...lines: string[]): ['after', string] {
+  return ['after', `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`];
 }

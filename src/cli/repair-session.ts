@@ -1,14 +1,13 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as wait } from 'node:timers/promises';
-import { stackOutputs } from '../deploy/outputs.ts';
+import { findDeployment } from '../deploy/outputs.ts';
 import type { Call, Scope } from '../model/call.ts';
 import { channelsOf } from '../notify/channels.ts';
-import { announce } from '../repair/announce.ts';
 import type { RepairContext } from '../repair/context.ts';
 import { storedCalls } from '../repair/duties.ts';
-import { ec2Writer } from '../repair/ec2-writer.ts';
-import { adviceOf, flagsFor, type Outcome } from '../repair/outcome.ts';
+import { adviceOf, announce, flagsFor, type Outcome } from '../repair/outcome.ts';
+import { ec2Writer } from '../repair/requests.ts';
 import { seeThrough } from '../repair/resume.ts';
 import { printableText } from '../report/printable.ts';
 import { ec2Account } from '../sources/account/ec2.ts';
@@ -24,21 +23,12 @@ export interface Consent {
 
 export interface Session {
   context: RepairContext;
-  /** Prints the outcomes, notifies the stack's channels, and waits out a pause between tunnels. Gives the last word. */
+  /** Prints the outcomes, notifies the guard's channels, and waits out a pause between tunnels. Gives the last word. */
   conclude(outcomes: Outcome[]): Promise<Outcome[]>;
 }
 
-function describeOutcome({
-  outcome,
-  kind,
-  resource,
-  finding,
-  repair,
-  text,
-  risks,
-  steps,
-  instead = [],
-}: Outcome): string {
+function describeOutcome({ outcome, kind, resource, finding, repair, ...said }: Outcome): string {
+  const { text, risks, steps, instead = [] } = said;
   const title = [outcome.toUpperCase(), kind, resource, finding?.cause, repair && `repair ${repair}`];
   const body = [text, ...risks.map((risk) => `Risk: ${risk}`), ...steps, ...adviceOf(instead)]
     .join('\n')
@@ -46,7 +36,7 @@ function describeOutcome({
   return printableText(`${title.filter(Boolean).join('  ')}\n${body}\n\n`);
 }
 
-/** With the stack's journal and lock where this account and region has a stack, and else with local ones. */
+/** With the journal of this account and region's guard, or else with a local one. */
 export async function openSession(
   scope: Scope,
   inputs: Inputs,
@@ -54,10 +44,10 @@ export async function openSession(
   calls: Call[] = [],
 ): Promise<Session> {
   const aws = inputs.settingsFor(scope);
-  const stack = await stackOutputs(aws);
+  const deployment = await findDeployment(aws);
   const folder = join(process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'tfmedic');
-  const store = stack ? dynamoStore(stack.table, aws) : localStore(folder);
-  const channels = stack && approved ? channelsOf(inputs.config, { topic: stack.topic, aws }) : [];
+  const store = deployment ? dynamoStore(deployment.store, aws) : localStore(folder);
+  const channels = deployment && approved ? channelsOf(inputs.config, { topic: deployment.topic, aws }) : [];
   const context: RepairContext = {
     actor: approved ? 'person' : 'preview',
     acceptsRisk: approved && acceptRisk,
@@ -81,8 +71,8 @@ export async function openSession(
     context,
     async conclude(outcomes) {
       await tell(outcomes);
-      if (!stack && approved && outcomes.some(({ repair }) => repair))
-        say(`No stack was found, so the journal is in ${folder}`);
+      if (!deployment && approved && outcomes.some(({ repair }) => repair))
+        say(`No deployed guard was found, so the journal is in ${folder}`);
       const later = await Promise.all(outcomes.map((outcome) => seeThrough(outcome, context).then(tell)));
       return outcomes.flatMap((outcome, index) => later[index]?.at(-1) ?? outcome);
     },

@@ -1,19 +1,15 @@
-import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import pMap from 'p-map';
 import type { AwsSettings } from '../aws/settings.ts';
+import { writeWhole } from '../input/write.ts';
 import { InputError } from '../model/errors.ts';
-import { describeTarget, targetsOf } from '../sources/account/regions.ts';
+import { describeTarget, targetsOf } from '../sources/account/ec2.ts';
 import { takeSnapshot } from '../sources/account/save-snapshot.ts';
 import { say } from './stderr.ts';
 
-/** By way of a hidden file, so that an interrupted run leaves the earlier snapshot whole. */
-async function save(folder: string, name: string, text: string): Promise<void> {
-  const draft = join(folder, `.${name}.tmp`);
+function save(folder: string, name: string, text: string): void {
   try {
-    await mkdir(folder, { recursive: true });
-    await writeFile(draft, text);
-    await rename(draft, join(folder, name));
+    writeWhole(join(folder, name), text);
   } catch (error) {
     throw new InputError(`${folder} cannot be written (${(error as NodeJS.ErrnoException).code})`);
   }
@@ -28,7 +24,7 @@ export async function runSnapshot(
     try {
       const { account, region, text } = await takeSnapshot(target, Date.now());
       const name = `${[account, region].filter(Boolean).join('-')}.json`;
-      await save(folder, name, text);
+      save(folder, name, text);
       process.stdout.write(`${join(folder, name)}\n`);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;

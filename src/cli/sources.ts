@@ -109,11 +109,7 @@ export async function sourcesFor(options: SourceOptions, others: string[] = []):
 }
 
 /** Offline, a remote state is unknown, which is not the same as empty. */
-export async function openStates(
-  sources: StateSource[],
-  aws: AwsSettings,
-  offline: boolean,
-): Promise<() => Promise<States>> {
+async function openStates(sources: StateSource[], aws: AwsSettings, offline: boolean): Promise<() => Promise<States>> {
   const [unreachable, reachable] = partition(sources, (source) => offline && isRemote(source));
   const read =
     reachable.length > 0

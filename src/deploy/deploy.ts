@@ -8,19 +8,22 @@ import { type AwsSettings, clientConfig } from '../aws/settings.ts';
 import { codeStackName, stackName } from '../guard/names.ts';
 import { InputError } from '../model/errors.ts';
 import { applyStack, ownStack } from './cloudformation.ts';
-import { outputsOf, type StackOutputs } from './outputs.ts';
+import { type Deployment, deploymentOf, outputsOf } from './outputs.ts';
 
-interface Deployment {
+interface Release {
   files: Package;
   /** No configuration was found, which is a mistake where the stack has one. */
   unconfigured: boolean;
   onStep(text: string): void;
 }
 
-export async function deploy(aws: AwsSettings, { files, unconfigured, onStep }: Deployment): Promise<StackOutputs> {
+export async function deploy(
+  aws: AwsSettings,
+  { files, unconfigured, onStep }: Release,
+): Promise<Pick<Deployment, 'topic'>> {
   const client = new CloudFormationClient(clientConfig(aws));
   const existing = await ownStack(client);
-  if (unconfigured && existing && outputsOf(existing).configuration === 'custom') {
+  if (unconfigured && deploymentOf(existing)?.configuration === 'custom') {
     throw new InputError(
       'The stack has a configuration, and there is no tfmedic.yml here. Give --config; an empty file means the defaults.',
     );
@@ -46,5 +49,5 @@ export async function deploy(aws: AwsSettings, { files, unconfigured, onStep }: 
       { ParameterKey: 'CodeKey', ParameterValue: codeKey },
     ],
   });
-  return outputsOf(stack);
+  return outputsOf<Deployment>(stack);
 }

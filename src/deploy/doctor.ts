@@ -10,7 +10,7 @@ import { attempt, type Check, checkStates, failed, passed, warned } from '../gua
 import { minute } from '../model/time.ts';
 import { statesReader } from '../sources/terraform/states.ts';
 import { checkTrail } from './check-trail.ts';
-import { findStack, outputsOf } from './outputs.ts';
+import { deploymentOf, findStack, notDeployed } from './outputs.ts';
 
 function summary(name: string, faults: string[][], health: string): Check[] {
   return faults.flat().length > 0 ? faults.flat().map((fault) => failed(name, fault)) : [passed(name, health)];
@@ -70,10 +70,10 @@ async function askFunction(aws: AwsSettings): Promise<Check[]> {
   return [failed('function', `${FunctionName} failed, so states and channels are not checked. See its log.`)];
 }
 
-export async function checkStack(stack: Stack, aws: AwsSettings): Promise<Check[]> {
+async function checkStack(stack: Stack, aws: AwsSettings): Promise<Check[]> {
   const { StackName, StackStatus = '' } = stack;
-  const { table, topic, deadLetterQueue } = outputsOf(stack);
-  if (!table) return [failed('stack', `${StackName} is ${StackStatus} and not whole. Run \`tfmedic deploy\`.`)];
+  const { store, topic = '', deadLetterQueue = '' } = deploymentOf(stack) ?? {};
+  if (!store) return [failed('stack', `${StackName} is ${StackStatus} and not whole. Run \`tfmedic deploy\`.`)];
 
   const client = new CloudFormationClient(clientConfig(aws));
   const { StackResources = [] } = await client.send(new DescribeStackResourcesCommand({ StackName }));
@@ -100,7 +100,7 @@ export async function examine(aws: AwsSettings, config: Config): Promise<Check[]
   if (stack) return [...trail, ...(await checkStack(stack, aws))];
   return [
     ...trail,
-    failed('stack', `tfmedic is not deployed in ${await client.config.region()}. Run \`tfmedic deploy\`.`),
+    failed('stack', await notDeployed(client)),
     ...(await attempt('states', () => checkStates({ states: statesReader(config.states, aws) }))),
   ];
 }

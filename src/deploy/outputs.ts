@@ -9,8 +9,10 @@ import { type AwsSettings, clientConfig } from '../aws/settings.ts';
 import { stackName } from '../guard/names.ts';
 import { InputError } from '../model/errors.ts';
 
-export interface StackOutputs {
-  table: string;
+/** The guard of one account and region. */
+export interface Deployment {
+  /** The name of its DynamoDB table. */
+  store: string;
   /** An ARN. */
   topic: string;
   reportBucket: string;
@@ -48,29 +50,33 @@ export async function findStack(client: CloudFormationClient): Promise<Stack | u
   return (await describeStack(client, stackName)) ?? stackOfStackSet(client);
 }
 
-export function outputsOf<Outputs = StackOutputs>({ Outputs = [] }: Stack): Outputs {
+export function outputsOf<Outputs>({ Outputs = [] }: Stack): Outputs {
   return Object.fromEntries(
     Outputs.map(({ OutputKey = '', OutputValue }) => [lowerFirst(OutputKey), OutputValue]),
   ) as Outputs;
 }
 
-/** For commands that also work without a stack: undefined where there is none, or CloudFormation cannot be asked. */
-export async function stackOutputs(aws: AwsSettings): Promise<StackOutputs | undefined> {
-  const client = new CloudFormationClient({ ...clientConfig(aws), maxAttempts: 3 });
-  const outputs = await findStack(client).then(
-    (stack) => stack && outputsOf(stack),
-    () => undefined,
-  );
-  return outputs?.table ? outputs : undefined;
+/** Undefined for a CloudFormation stack that is not whole. */
+export function deploymentOf(stack: Stack | undefined): Deployment | undefined {
+  const outputs = stack && outputsOf<Deployment & { table?: string }>(stack);
+  return outputs?.table ? { ...outputs, store: outputs.table } : undefined;
 }
 
-/** For commands that need the stack: says why it cannot be had. */
-export async function requireStack(aws: AwsSettings): Promise<StackOutputs> {
-  const client = new CloudFormationClient(clientConfig(aws));
-  const stack = await findStack(client);
-  const outputs = stack && outputsOf(stack);
-  if (outputs?.table) return outputs;
-  throw new InputError(
-    `tfmedic is not deployed in ${await client.config.region()}. Run \`tfmedic deploy\`, or give --region.`,
+/** For commands that also work without a guard: undefined where there is none, or CloudFormation cannot be asked. */
+export function findDeployment(aws: AwsSettings): Promise<Deployment | undefined> {
+  return findStack(new CloudFormationClient({ ...clientConfig(aws), maxAttempts: 3 })).then(
+    deploymentOf,
+    () => undefined,
   );
+}
+
+export async function notDeployed(client: CloudFormationClient): Promise<string> {
+  return `tfmedic is not deployed in ${await client.config.region()}. Run \`tfmedic deploy\`, or give --region.`;
+}
+
+export async function requireDeployment(aws: AwsSettings): Promise<Deployment> {
+  const client = new CloudFormationClient(clientConfig(aws));
+  const deployment = deploymentOf(await findStack(client));
+  if (!deployment) throw new InputError(await notDeployed(client));
+  return deployment;
 }

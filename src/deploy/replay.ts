@@ -2,22 +2,22 @@ import { DeleteMessageCommand, ReceiveMessageCommand, SendMessageCommand } from 
 import { attempt } from 'es-toolkit';
 import type { AwsSettings } from '../aws/settings.ts';
 import { isDiagnoseMessage, isRepairMessage, sqsClient } from '../guard/queues.ts';
-import type { StackOutputs } from './outputs.ts';
+import type { Deployment } from './outputs.ts';
 
 /** All queues share one for dead letters, and so does EventBridge, so a letter's shape tells where it belongs. */
-function homeOf(body: string, stack: StackOutputs): string | undefined {
+function homeOf(body: string, deployment: Deployment): string | undefined {
   const [, message] = attempt(() => JSON.parse(body));
-  if (isDiagnoseMessage(message)) return stack.diagnoseQueue;
-  return isRepairMessage(message) ? stack.repairQueue : stack.eventsQueue;
+  if (isDiagnoseMessage(message)) return deployment.diagnoseQueue;
+  return isRepairMessage(message) ? deployment.repairQueue : deployment.eventsQueue;
 }
 
 /** Puts each dead letter back on its queue, and only then deletes it. A repair's stays while repair is off. */
 export async function replayDeadLetters(
-  stack: StackOutputs,
+  deployment: Deployment,
   aws: AwsSettings,
 ): Promise<{ replayed: number; left: number }> {
   const client = sqsClient(aws);
-  const QueueUrl = stack.deadLetterQueue;
+  const QueueUrl = deployment.deadLetterQueue;
   const left = new Set<string | undefined>();
   let replayed = 0;
   for (;;) {
@@ -30,7 +30,7 @@ export async function replayDeadLetters(
     const letters = ((await client.send(receive)).Messages ?? []).filter(({ MessageId }) => !left.has(MessageId));
     if (letters.length === 0) return { replayed, left: left.size };
     const moves = letters.map(async ({ MessageId, ReceiptHandle, Body = '' }) => {
-      const home = homeOf(Body, stack);
+      const home = homeOf(Body, deployment);
       if (!home) return void left.add(MessageId);
       await client.send(new SendMessageCommand({ QueueUrl: home, MessageBody: Body }));
       await client.send(new DeleteMessageCommand({ QueueUrl, ReceiptHandle }));

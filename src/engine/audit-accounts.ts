@@ -3,11 +3,9 @@ import pMap from 'p-map';
 import type { AwsSettings } from '../aws/settings.ts';
 import { InputError } from '../model/errors.ts';
 import type { Report } from '../report/report.ts';
-import { ec2Account } from '../sources/account/ec2.ts';
-import { describeTarget, targetsOf } from '../sources/account/regions.ts';
+import { describeTarget, ec2Account, targetsOf } from '../sources/account/ec2.ts';
 import type { Verdict } from './judge.ts';
-import type { Sources } from './verdicts.ts';
-import { audit } from './verdicts.ts';
+import { audit, type Sources } from './verdicts.ts';
 
 export interface AuditScope extends Pick<Sources, 'states' | 'ruleQuota'> {
   /** None is the usual region, and `all` every enabled one. */

@@ -1,17 +1,13 @@
 import { assemble } from '../evidence/assemble.ts';
 import { groupNamed } from '../evidence/complete-calls.ts';
-import type { Evidence, Subject } from '../evidence/evidence.ts';
-import { isParent } from '../evidence/evidence.ts';
+import { type Evidence, isParent, type Subject } from '../evidence/evidence.ts';
 import { forecast } from '../evidence/forecast/forecast.ts';
 import { lastingRemovals, missedRemovals } from '../evidence/history.ts';
-import type { Call, Scope } from '../model/call.ts';
-import { byTerraform, succeeded } from '../model/call.ts';
+import { byTerraform, type Call, type Scope, succeeded } from '../model/call.ts';
 import type { States } from '../model/declaration.ts';
 import { indexBy } from '../model/index-by.ts';
-import type { Account, Live, Needs } from '../model/live.ts';
-import { needsNothing, unionOf } from '../model/live.ts';
-import type { Plan } from '../model/plan.ts';
-import { changesOf } from '../model/plan.ts';
+import { type Account, type Live, type Needs, needsNothing, unionOf } from '../model/live.ts';
+import { changesOf, type Plan } from '../model/plan.ts';
 import { judge, type Verdict } from './judge.ts';
 
 /** Where evidence comes from, for one account and region. Each source is asked only when it is needed. */

@@ -5,16 +5,14 @@ import { propagations } from '../families/propagation/index.ts';
 import { rules } from '../families/rule/index.ts';
 import { defaultRuleQuota } from '../families/rule/limits.ts';
 import { customerGateways, tunnels } from '../families/tunnel/index.ts';
-import type { Action } from '../model/call.ts';
-import { type Call, callsOf, isResourceId, type Scope, succeeded } from '../model/call.ts';
+import { type Action, type Call, callsOf, isResourceId, type Scope, succeeded } from '../model/call.ts';
 import { noStates, resourcesDeclaredBy, type States } from '../model/declaration.ts';
 import { indexBy } from '../model/index-by.ts';
 import type { Live, LiveGroup } from '../model/live.ts';
 import type { Change, Plan } from '../model/plan.ts';
-import { splitIntoApplies } from './applies.ts';
+import { splitIntoApplies, standingFailures } from './applies.ts';
 import { withGroupIds, withRulesById } from './complete-calls.ts';
 import type { Evidence, Subject } from './evidence.ts';
-import { standingFailures } from './failures.ts';
 
 export interface Material extends Scope {
   calls?: Call[];

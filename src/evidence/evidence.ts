@@ -38,7 +38,7 @@ export const isParent = (subject: Subject): subject is Parent => 'writes' in sub
 
 export type Group = Parent<Rule, RuleCall> & Subject<LiveGroup>;
 export type Vpn = Subject<LiveVpn>;
-export type Table = Parent<Propagation, PropagationCall> & Subject<LiveTable>;
+type Table = Parent<Propagation, PropagationCall> & Subject<LiveTable>;
 
 /** All that the causes may know, for one account and region. */
 export interface Evidence extends Scope {

@@ -1,12 +1,10 @@
 import { memoize } from 'es-toolkit';
 import { isNormalError, keysOf } from '../families/index.ts';
-import type { Call, RuleCall } from '../model/call.ts';
-import { byTerraform, succeeded } from '../model/call.ts';
+import { byTerraform, type Call, type RuleCall, succeeded } from '../model/call.ts';
 import type { Entry } from '../model/entry.ts';
 import { indexBy } from '../model/index-by.ts';
 import type { Rule } from '../model/rule.ts';
-import type { Group, Parent } from './evidence.ts';
-import { remembered } from './evidence.ts';
+import { type Group, type Parent, remembered } from './evidence.ts';
 import { liveEntries, ownershipOf } from './ownership.ts';
 export function callsTo<E extends Entry, C extends Call>(
   parent: Parent<E, C>,

@@ -1,15 +1,18 @@
 import { byTerraform } from '../model/call.ts';
-import type { Claim, DeclaredGroup, Holder, Owner } from '../model/declaration.ts';
-import { allDeclarations, declarationsOf } from '../model/declaration.ts';
-import type { Entry } from '../model/entry.ts';
-import { sharedEntries } from '../model/entry.ts';
+import {
+  allDeclarations,
+  type Claim,
+  type DeclaredGroup,
+  declarationsOf,
+  type Holder,
+  type Owner,
+} from '../model/declaration.ts';
+import { type Entry, sharedEntries } from '../model/entry.ts';
 import type { Resource } from '../model/finding.ts';
 import { indexBy } from '../model/index-by.ts';
-import type { Change } from '../model/plan.ts';
-import { changesOf } from '../model/plan.ts';
+import { type Change, changesOf } from '../model/plan.ts';
 import type { Toolchain } from '../model/toolchain.ts';
-import type { Evidence, Group, Parent, Subject } from './evidence.ts';
-import { remembered } from './evidence.ts';
+import { type Evidence, type Group, type Parent, remembered, type Subject } from './evidence.ts';
 
 interface Ownership<E extends Entry> {
   /** The resources that claim entries by themselves, in every state. */

@@ -6,7 +6,7 @@ import { rules } from './rule/index.ts';
 import { customerGateways, tunnels } from './tunnel/index.ts';
 
 export const families: Family[] = [rules, propagations];
-export const topics: Topic[] = [rules, tunnels, customerGateways, propagations];
+const topics: Topic[] = [rules, tunnels, customerGateways, propagations];
 
 const actions: Actions<Action> = {
   ...rules.actions,

@@ -1,11 +1,9 @@
 import { escapeRegExp, lowerFirst } from 'es-toolkit';
 import { join } from 'shlex';
 import type { FixStep } from '../model/finding.ts';
-import type { Command, Fix, Step } from '../model/fix.ts';
-import { run } from '../model/fix.ts';
+import { type Command, type Fix, run, type Step } from '../model/fix.ts';
 import { indexBy } from '../model/index-by.ts';
-import type { Toolchain } from '../model/toolchain.ts';
-import { has } from '../model/toolchain.ts';
+import { has, type Toolchain } from '../model/toolchain.ts';
 import { hclArguments, hclBlock, hclString, isAddress } from './hcl.ts';
 
 /** Where a fix will be carried out. */

@@ -15,7 +15,6 @@ import { batchSources } from './batch-sources.ts';
 import { deliver } from './deliver.ts';
 import { concurrency, type Runtime } from './runtime.ts';
 import {
-  type Change,
   goneFromAudit,
   isProblem,
   lostSight,
@@ -23,6 +22,7 @@ import {
   seenInAudit,
   sightingOf,
   track,
+  type Update,
 } from './track.ts';
 
 export interface AuditSummary {
@@ -43,7 +43,7 @@ function listIn(payload: unknown, key: 'regions' | 'roles'): string[] | undefine
 }
 
 /** What the audit of one region changes. Resources that an apply is working on are left for the next audit. */
-function changesOf(verdict: Verdict, known: TrackedFinding[]): [string, Change][] {
+function changesOf(verdict: Verdict, known: TrackedFinding[]): [string, Update][] {
   const { account, region, states } = verdict.evidence;
   const present = new Set(problemsIn(verdict).map(({ id }) => id));
   const gone = known

@@ -4,8 +4,7 @@ import type { Sources } from '../engine/verdicts.ts';
 import { inOrder } from '../families/index.ts';
 import type { Call } from '../model/call.ts';
 import type { States } from '../model/declaration.ts';
-import type { Account, Live, Needs } from '../model/live.ts';
-import { unionOf } from '../model/live.ts';
+import { type Account, type Live, type Needs, unionOf } from '../model/live.ts';
 import { hour } from '../model/time.ts';
 import { historyExpiry, historyOf, loadCalls } from '../store/history.ts';
 import type { Runtime } from './runtime.ts';
@@ -36,7 +35,7 @@ interface Lookup {
  * A resource's calls from the store, and from CloudTrail for what the guard never received. CloudTrail answers twice
  * a second, so only `mostLookups` resources are looked up. Its answer is kept, so that the sweep judges the same calls.
  */
-export function earlierCalls({ store, sources }: Runtime, mostLookups: number): (resource: string) => Promise<Call[]> {
+function earlierCalls({ store, sources }: Runtime, mostLookups: number): (resource: string) => Promise<Call[]> {
   let lookups = 0;
 
   async function lookUp(resource: string): Promise<Call[]> {
@@ -52,7 +51,7 @@ export function earlierCalls({ store, sources }: Runtime, mostLookups: number): 
 }
 
 /** Reads that are asked for in one turn of the event loop become one, so a storm costs no more calls than an apply. */
-export function sharingReads(account: Account): Account {
+function sharingReads(account: Account): Account {
   const asked: Needs[] = [];
   let shared: Promise<Live>;
   return {

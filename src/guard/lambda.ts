@@ -19,7 +19,7 @@ export function deployedCore(): Core {
   return {
     config: JSON.parse(readFileSync(setting('configFile'), 'utf8')),
     aws,
-    store: dynamoStore(setting('table'), aws),
+    store: dynamoStore(setting('store'), aws),
     timers: sqsQueue(setting('diagnoseQueue'), aws),
     log,
     count,

@@ -82,7 +82,7 @@ async function finish(runtime: Runtime, look: Finished): Promise<undefined> {
 }
 
 /** Diagnoses the histories that are due. Calls are marked as judged last, so a look that dies is simply made again. */
-export async function look(runtime: Runtime, histories: string[]): Promise<Failures> {
+async function look(runtime: Runtime, histories: string[]): Promise<Failures> {
   const failures: Failures = new Map();
   const sources = batchSources(runtime, lookupsPerBatch);
   const named = histories.map((history) => ({ history }));

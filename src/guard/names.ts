@@ -1,4 +1,4 @@
-/** One stack guards one account and region. The names of its resources start with its own. */
+/** One CloudFormation stack guards one account and region. The names of its resources start with its own. */
 export const stackName = 'tfmedic';
 
 /** Holds the bucket that `tfmedic deploy` uploads the functions to. */
@@ -10,11 +10,11 @@ export function physicalName(name: string): string {
   return `${stackName}-${name}`;
 }
 
-/** Every environment variable that the stack gives its functions. */
+/** Every environment variable that a deployment gives its functions. */
 export const environment = {
   /** The path of the checked configuration, as JSON. */
   configFile: 'TFMEDIC_CONFIG_FILE',
-  table: 'TFMEDIC_TABLE',
+  store: 'TFMEDIC_STORE',
   /** An ARN. */
   topic: 'TFMEDIC_TOPIC',
   /** URLs. */

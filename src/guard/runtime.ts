@@ -8,7 +8,7 @@ import type { Metric } from './names.ts';
 import type { DiagnoseMessage, Queue, RepairMessage } from './queues.ts';
 
 /** Fields are ids, names and counts, never an event or an answer from AWS. */
-export type Log = Record<'info' | 'warn' | 'error', (message: string, fields: Record<string, unknown>) => void>;
+type Log = Record<'info' | 'warn' | 'error', (message: string, fields: Record<string, unknown>) => void>;
 
 /** All that recording needs. */
 export interface Core {

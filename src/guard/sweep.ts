@@ -10,8 +10,7 @@ import { loadCalls } from '../store/history.ts';
 import { batchSources } from './batch-sources.ts';
 import { deliver } from './deliver.ts';
 import { listDue, settleTime } from './due.ts';
-import type { Runtime } from './runtime.ts';
-import { type Failures, survivors } from './runtime.ts';
+import { type Failures, type Runtime, survivors } from './runtime.ts';
 import { lostSight, problemsIn, type Reason, rechecked, sightingOf, track } from './track.ts';
 
 const historiesPerRead = 100;

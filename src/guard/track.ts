@@ -8,7 +8,7 @@ import type { Core } from './runtime.ts';
 
 export type Reason = NonNullable<TrackedFinding['resolved']>['reason'];
 
-export type Change = (tracked: TrackedFinding | undefined) => TrackedFinding | undefined;
+export type Update = (tracked: TrackedFinding | undefined) => TrackedFinding | undefined;
 
 /** What is only `info` never alerts, and a problem that has come down to that is over. */
 export const isProblem = ({ severity }: Finding): boolean => severity !== 'info';
@@ -39,7 +39,7 @@ function stillOrNewlyOpen(tracked: TrackedFinding | undefined, finding: Finding)
 const lastEventTime = ({ events }: Finding): string => events.at(-1)?.time ?? '';
 
 /** Seeing the same calls again changes nothing, so a look may be repeated. */
-export function seenInHistory(history: string, finding: Finding, sighting: Sighting): Change {
+export function seenInHistory(history: string, finding: Finding, sighting: Sighting): Update {
   return (tracked) => {
     const open = stillOrNewlyOpen(tracked, finding);
     const count = open.count + Number(lastEventTime(finding) > lastEventTime(open.finding));
@@ -48,7 +48,7 @@ export function seenInHistory(history: string, finding: Finding, sighting: Sight
 }
 
 /** What the calls showed says more than an audit can, so it stays. */
-export function seenInAudit(finding: Finding, audit: Sighting): Change {
+export function seenInAudit(finding: Finding, audit: Sighting): Update {
   return (tracked) => {
     const open = stillOrNewlyOpen(tracked, finding);
     return { ...open, audit, finding: Object.keys(open.histories).length > 0 ? open.finding : finding };
@@ -61,10 +61,10 @@ function resolvedIfUnseen(tracked: TrackedFinding, reason: Reason): TrackedFindi
   return seen ? tracked : { ...tracked, resolved: { at: Date.now(), reason } };
 }
 
-export const goneFromAudit: Change = (tracked) => tracked?.audit && resolvedIfUnseen(omit(tracked, ['audit']), 'gone');
+export const goneFromAudit: Update = (tracked) => tracked?.audit && resolvedIfUnseen(omit(tracked, ['audit']), 'gone');
 
 /** Replaces or, given a reason, ends what a history saw, unless a newer look has written in the meantime. */
-export function rechecked(history: string, read: TrackedFinding, outcome: Sighting | Reason): Change {
+export function rechecked(history: string, read: TrackedFinding, outcome: Sighting | Reason): Update {
   return (tracked) => {
     if (!tracked || tracked.count !== read.count || !isEqual(tracked.histories, read.histories)) return undefined;
     return typeof outcome === 'string'
@@ -76,7 +76,7 @@ export function rechecked(history: string, read: TrackedFinding, outcome: Sighti
 const isOpen = (tracked?: TrackedFinding): boolean => tracked !== undefined && !tracked.resolved;
 
 /** Makes a change, writing only if it is one, and logs a finding that opens or is resolved by it. */
-export async function track(core: Core, id: string, change: Change): Promise<TrackedFinding[]> {
+export async function track(core: Core, id: string, change: Update): Promise<TrackedFinding[]> {
   let wasOpen = false;
   const tracked = await updateFinding(core.store, id, (before) => {
     wasOpen = isOpen(before);

@@ -52,7 +52,7 @@ export interface DeclaredGroup extends Holder<Rule> {
 }
 
 /** `aws_vpc_security_group_rules_exclusive`. */
-export interface DeclaredExclusive extends Owner {
+interface DeclaredExclusive extends Owner {
   kind: 'exclusive';
   /** In a plan, the address of a rule that has no id yet. */
   ruleIds: string[];
@@ -73,17 +73,17 @@ export interface DeclaredVpn extends Owner {
   telemetry: TunnelStatus[];
 }
 
-export interface DeclaredCustomerGateway extends Owner {
+interface DeclaredCustomerGateway extends Owner {
   kind: 'customer-gateway';
 }
 
 /** `aws_route_table` or `aws_default_route_table`. */
-export interface DeclaredTable extends Holder<Propagation> {
+interface DeclaredTable extends Holder<Propagation> {
   kind: 'table';
 }
 
 /** `aws_vpn_gateway_route_propagation`. Its resource is the table. */
-export interface DeclaredPropagation extends Claim<Propagation> {
+interface DeclaredPropagation extends Claim<Propagation> {
   kind: 'propagation';
 }
 

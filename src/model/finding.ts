@@ -48,7 +48,7 @@ export type Remedy = { call: string } & (
 );
 
 /** A recorded call that a finding explains. */
-export interface EventReference {
+interface EventReference {
   id: string;
   requestId?: string;
   time: string;

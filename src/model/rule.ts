@@ -14,7 +14,7 @@ export const unknownValue = '74d93920-';
 export const legacyRuleType = 'aws_security_group_rule';
 
 /** The parts of a rule that EC2 rewrites, as a source wrote them. */
-export interface Spelling {
+interface Spelling {
   protocol: string;
   fromPort?: number;
   toPort?: number;

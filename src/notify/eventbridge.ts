@@ -2,10 +2,9 @@ import { EventBridgeClient, PutEventsCommand } from '@aws-sdk/client-eventbridge
 import { type AwsSettings, clientConfig } from '../aws/settings.ts';
 import type { Config } from '../config/config.ts';
 import { fullest, withinBytes } from './abridge.ts';
+import type { Send } from './channels.ts';
 import { messageOf } from './message.ts';
-import type { Notice } from './notice.ts';
-import { DeliveryError } from './notice.ts';
-import type { Send } from './routes.ts';
+import { DeliveryError, type Notice } from './notice.ts';
 
 /** Under 256 KB, so that the event also fits the topics and queues that rules send it on to. */
 const mostBytes = 250_000;

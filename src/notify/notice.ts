@@ -13,7 +13,7 @@ export interface FindingNotice {
 }
 
 /** One message in place of a storm of them. */
-export interface DigestNotice {
+interface DigestNotice {
   kind: 'digest';
   opened: Finding[];
   resolved: Finding[];

@@ -2,9 +2,8 @@ import { attempt } from 'es-toolkit';
 import { readSecret } from '../aws/secrets.ts';
 import type { AwsSettings } from '../aws/settings.ts';
 import type { SlackDestination } from '../config/config.ts';
-import type { Notice } from './notice.ts';
-import { DeliveryError } from './notice.ts';
-import type { Send } from './routes.ts';
+import type { Send } from './channels.ts';
+import { DeliveryError, type Notice } from './notice.ts';
 import { type SlackMessage, slackMessage } from './slack-blocks.ts';
 import { postToSlack, refusal } from './slack-http.ts';
 

@@ -3,9 +3,9 @@ import { type AwsSettings, clientConfig } from '../aws/settings.ts';
 import type { Config } from '../config/config.ts';
 import { clip, printable } from '../report/printable.ts';
 import { fullest, withinBytes } from './abridge.ts';
+import type { Send } from './channels.ts';
 import { type Message, messageOf } from './message.ts';
 import { outlineOf } from './outline.ts';
-import type { Send } from './routes.ts';
 import { customNotification, emailOf, mostInDescription } from './sns-bodies.ts';
 
 type Format = Config['notify']['sns']['format'];

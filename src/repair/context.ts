@@ -7,6 +7,7 @@ import type { Resource } from '../model/finding.ts';
 import type { Account, Needs } from '../model/live.ts';
 import { prefixListsIn, type Tags } from '../model/rule.ts';
 import type { Store } from '../store/store.ts';
+import { type Journal, openJournal } from './journal.ts';
 import type { Step } from './step.ts';
 
 /** Gives EC2's reason where it refused the call, and throws where the outcome is unknown. */
@@ -14,7 +15,7 @@ export type Writer = (resource: string, step: Step) => Promise<string | undefine
 
 /** What the repairs of one account and region work with. */
 export interface RepairContext {
-  /** Who decides: the stack by its configured mode, or a person, who either only looks or has said yes. */
+  /** Who decides: the guard by its configured mode, or a person, who either only looks or has said yes. */
   actor: 'guard' | 'preview' | 'person';
   /** The person takes the steps that carry a risk too. */
   acceptsRisk?: boolean;
@@ -27,6 +28,13 @@ export interface RepairContext {
   /** The known calls on a resource. There may be others among them. */
   calls(resource: Resource): Promise<Call[]>;
   wait(milliseconds: number): Promise<unknown>;
+}
+
+/** A context with the journal of one resource open. */
+export type Site = RepairContext & { journal: Journal };
+
+export async function siteOf({ id }: Resource, context: RepairContext): Promise<Site> {
+  return { ...context, journal: await openJournal(context.store, id) };
 }
 
 /** The evidence on one resource as it is now. A finding may be hours old, so no repair goes by what it saw. */

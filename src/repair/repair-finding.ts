@@ -1,9 +1,8 @@
 import { uniqBy } from 'es-toolkit';
 import { isSuppressed } from '../config/suppress.ts';
 import type { Finding } from '../model/finding.ts';
-import type { RepairContext } from './context.ts';
-import { type Look, lookAt } from './context.ts';
-import { openJournal, type Repair, revisionOf } from './journal.ts';
+import { type Look, lookAt, type RepairContext, type Site, siteOf } from './context.ts';
+import { type Repair, revisionOf } from './journal.ts';
 import { type Outcome, wordOf } from './outcome.ts';
 import { lackOfTrust, lackOfTurn } from './policy.ts';
 import { decideOn, type FirstRemedy, seriesFor } from './remedies/index.ts';
@@ -45,10 +44,10 @@ function newRepair(id: string, remedy: FirstRemedy, finding: Finding, look: Look
   };
 }
 
-async function applyRemedy(remedy: FirstRemedy, finding: Finding, context: RepairContext): Promise<Outcome[]> {
+async function applyRemedy(remedy: FirstRemedy, finding: Finding, context: Site): Promise<Outcome[]> {
   const { resource } = finding;
-  const isGuard = context.actor === 'guard';
-  const journal = await openJournal(context.store, resource.id);
+  const { journal, actor } = context;
+  const isGuard = actor === 'guard';
   const id = nextId(seriesFor(remedy, resource.id, remedy.call), journal.repairs, context);
   if (!id) return [];
   const look = await lookAt(resource, context);
@@ -60,12 +59,7 @@ async function applyRemedy(remedy: FirstRemedy, finding: Finding, context: Repai
 
   const veto = async (): Promise<string | undefined> =>
     isGuard ? (lackOfTrust(finding, journal.repairs) ?? lackOfTurn(context, id)) : undefined;
-  return runAndFinish(
-    { repair, phase: 'running', decide: decideOn(repair, journal, context), veto },
-    look,
-    journal,
-    context,
-  );
+  return runAndFinish({ repair, phase: 'running', decide: decideOn(repair, context), veto }, look, context);
 }
 
 /** Makes, proposes or refuses each repair that a finding allows. One that is made already gives no outcome. */
@@ -75,7 +69,7 @@ export async function repairFinding(finding: Finding, context: RepairContext): P
   for (const remedy of finding.remedies) {
     const made = await (remedy.kind === 'remove-stand-ins'
       ? resumeRepairs(finding.resource, context)
-      : applyRemedy(remedy, finding, context));
+      : applyRemedy(remedy, finding, await siteOf(finding.resource, context)));
     outcomes.push(...made.map((outcome) => ({ ...outcome, finding: outcome.finding ?? finding })));
   }
   return outcomes;

@@ -1,11 +1,24 @@
+import {
+  AuthorizeSecurityGroupEgressCommand,
+  AuthorizeSecurityGroupIngressCommand,
+  DisableVgwRoutePropagationCommand,
+  EC2Client,
+  EnableVgwRoutePropagationCommand,
+  ModifyVpnTunnelOptionsCommand,
+  RevokeSecurityGroupEgressCommand,
+  RevokeSecurityGroupIngressCommand,
+} from '@aws-sdk/client-ec2';
 import { kebabCase } from 'es-toolkit';
+import { explainAwsError, httpStatusOf, throwExplained } from '../aws/errors.ts';
+import { type AwsSettings, clientConfig } from '../aws/settings.ts';
 import { permissionOf } from '../families/rule/fixes.ts';
 import { commandLine } from '../fix/render.ts';
 import { run } from '../model/fix.ts';
+import type { Writer } from './context.ts';
 import type { RuleStep, Step } from './step.ts';
 import { toRequestOptions } from './tunnel-options.ts';
 
-export type WriteName =
+type WriteName =
   | `${'Authorize' | 'Revoke'}SecurityGroup${'Ingress' | 'Egress'}`
   | `${'Enable' | 'Disable'}VgwRoutePropagation`
   | 'ModifyVpnTunnelOptions';
@@ -19,7 +32,7 @@ function tagging({ tags = {} }: RuleStep): object | false {
 const sides = { ingress: 'Ingress', egress: 'Egress' } as const;
 
 /** The one source of both what is sent and what a dry run prints. */
-export function requestOf(resource: string, step: Step): { name: WriteName; input: object } {
+function requestOf(resource: string, step: Step): { name: WriteName; input: object } {
   switch (step.action) {
     case 'authorize':
       return {
@@ -59,4 +72,28 @@ export function commandsOf(resource: string, steps: Step[], region: string | und
     const options = Object.entries(input).flatMap(([option, value]) => [`--${kebabCase(option)}`, ...wordsOf(value)]);
     return commandLine(run('ec2', kebabCase(name), ...options), { toolchain: {}, region });
   });
+}
+
+const commands: Record<WriteName, new (input: never) => object> = {
+  AuthorizeSecurityGroupIngress: AuthorizeSecurityGroupIngressCommand,
+  AuthorizeSecurityGroupEgress: AuthorizeSecurityGroupEgressCommand,
+  RevokeSecurityGroupIngress: RevokeSecurityGroupIngressCommand,
+  RevokeSecurityGroupEgress: RevokeSecurityGroupEgressCommand,
+  EnableVgwRoutePropagation: EnableVgwRoutePropagationCommand,
+  DisableVgwRoutePropagation: DisableVgwRoutePropagationCommand,
+  ModifyVpnTunnelOptions: ModifyVpnTunnelOptionsCommand,
+};
+
+const isRefusal = (error: unknown): boolean => Math.floor((httpStatusOf(error) ?? 0) / 100) === 4;
+
+/** The only code that writes to EC2. Answers are dropped: a tunnel's holds its keys. */
+export function ec2Writer(aws: AwsSettings): Writer {
+  const client = new EC2Client(clientConfig(aws));
+  return (resource, step) => {
+    const { name, input } = requestOf(resource, step);
+    return client.send(new commands[name](input as never) as never).then(
+      () => undefined,
+      (error) => (isRefusal(error) && explainAwsError(error)) || throwExplained(error),
+    );
+  };
 }

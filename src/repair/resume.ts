@@ -5,9 +5,8 @@ import type { Resource } from '../model/finding.ts';
 import { indexBy } from '../model/index-by.ts';
 import { second } from '../model/time.ts';
 import { vpnWaits } from '../model/tunnel.ts';
-import type { RepairContext } from './context.ts';
-import { type Look, lookAt } from './context.ts';
-import { isOverdue, isUnfinished, type Journal, openJournal, type Repair } from './journal.ts';
+import { type Look, lookAt, type RepairContext, type Site, siteOf } from './context.ts';
+import { isOverdue, isUnfinished, type Repair } from './journal.ts';
 import { type Outcome, outcomeOf, wordOf } from './outcome.ts';
 import type { Decision } from './remedies/decision.ts';
 import { decideOn } from './remedies/index.ts';
@@ -27,13 +26,16 @@ function fromStandIns(covers: Cover[], { repair: id, kind }: Cover, resource: Re
 }
 
 /** Those that are unfinished, and those of live stand-ins: made from another machine, or left by one that ended. */
-function openRepairs(resource: Resource, look: Look, { repairs }: Journal, region?: string): Repair[] {
+function openRepairs(resource: Resource, look: Look, { journal, region }: Site): Repair[] {
   const strays = [...indexBy(coversOn(look.group(resource.id)), ({ repair }) => [repair]).values()].flatMap((covers) =>
     covers
       .slice(0, 1)
-      .map((first) => repairs.find(({ id }) => id === first.repair) ?? fromStandIns(covers, first, resource, region)),
+      .map(
+        (first) =>
+          journal.repairs.find(({ id }) => id === first.repair) ?? fromStandIns(covers, first, resource, region),
+      ),
   );
-  return uniqBy([...repairs.filter(isUnfinished), ...strays], ({ id }) => id);
+  return uniqBy([...journal.repairs.filter(isUnfinished), ...strays], ({ id }) => id);
 }
 
 /** An apply from a saved plan revokes its old rule after it has made the new one, so the guard lets it end first. */
@@ -50,16 +52,17 @@ function isAbandoned(repair: Repair, look: Look): boolean {
   return !('refusal' in back) && back.every(({ risks }) => risks.length === 0);
 }
 
-async function finish(repair: Repair, look: Look, journal: Journal, context: RepairContext): Promise<Outcome[]> {
+async function finish(repair: Repair, look: Look, context: Site): Promise<Outcome[]> {
   if (coversOf(repair, look).length === 0) {
     const ended = { text: 'Its stand-ins are gone.', risks: [], phaseStart: repair.sent };
-    const isSaved = context.actor !== 'preview' && (await journal.save(repair, { ...ended, status: 'finished' }));
+    const isSaved =
+      context.actor !== 'preview' && (await context.journal.save(repair, { ...ended, status: 'finished' }));
     return isSaved ? [outcomeOf(repair)] : [];
   }
-  if (isAbandoned(repair, look)) return run(wayBack(repair, 'rolling-back'), look, journal, context);
+  if (isAbandoned(repair, look)) return run(wayBack(repair, 'rolling-back'), look, context);
   const decide = (now: Look): Decision => removeStandIns(repair, now);
   const outcomes = hasSettled(repair, look, context)
-    ? await run({ repair, phase: 'finishing', decide }, look, journal, context)
+    ? await run({ repair, phase: 'finishing', decide }, look, context)
     : [];
   if (outcomes.length > 0) return outcomes;
   if (!isOverdue(repair)) return [wordOf(repair, 'waiting', waiting)];
@@ -73,48 +76,40 @@ function wayBack(repair: Repair, phase: 'undoing' | 'rolling-back'): Errand {
 }
 
 /** The next apply may have come and gone while a run stalled or lay dead, so the stand-ins are looked at straight away. */
-export async function runAndFinish(
-  errand: Errand,
-  look: Look,
-  journal: Journal,
-  context: RepairContext,
-): Promise<Outcome[]> {
+export async function runAndFinish(errand: Errand, look: Look, context: Site): Promise<Outcome[]> {
   const { repair, phase } = errand;
-  const outcomes = await run(errand, look, journal, context);
+  const outcomes = await run(errand, look, context);
   if (repair.status === phase || context.actor === 'preview') return outcomes;
   const after = await lookAt(repair.resource, context);
-  const later = coversOf(repair, after).length > 0 ? await finish(repair, after, journal, context) : [];
+  const later = coversOf(repair, after).length > 0 ? await finish(repair, after, context) : [];
   return [...outcomes, ...later.filter(({ outcome }) => outcome !== 'waiting')];
 }
 
-async function resume(repair: Repair, journal: Journal, context: RepairContext): Promise<Outcome[]> {
+async function resume(repair: Repair, context: Site): Promise<Outcome[]> {
   const look = await lookAt(repair.resource, context);
   const phase = repair.sent > repair.phaseStart ? repair.status : undefined;
-  if (phase === 'running')
-    return runAndFinish({ repair, phase, decide: decideOn(repair, journal, context) }, look, journal, context);
-  if (phase === 'undoing' || phase === 'rolling-back')
-    return runAndFinish(wayBack(repair, phase), look, journal, context);
-  return finish(repair, look, journal, context);
+  if (phase === 'running') return runAndFinish({ repair, phase, decide: decideOn(repair, context) }, look, context);
+  if (phase === 'undoing' || phase === 'rolling-back') return runAndFinish(wayBack(repair, phase), look, context);
+  return finish(repair, look, context);
 }
 
 /** Takes each open repair of a resource as far as it can go now. */
-export async function resumeRepairs(resource: Resource, context: RepairContext): Promise<Outcome[]> {
-  const [journal, look] = await Promise.all([openJournal(context.store, resource.id), lookAt(resource, context)]);
+export async function resumeRepairs(resource: Resource, given: RepairContext): Promise<Outcome[]> {
+  const [context, look] = await Promise.all([siteOf(resource, given), lookAt(resource, given)]);
   const outcomes: Outcome[] = [];
-  for (const repair of openRepairs(resource, look, journal, context.region))
-    outcomes.push(...(await resume(repair, journal, context)));
+  for (const repair of openRepairs(resource, look, context)) outcomes.push(...(await resume(repair, context)));
   return outcomes;
 }
 
 /** Puts back what a repair removed, with descriptions and tags, and then removes what it added. */
-export async function undo({ id, resource }: Repair, context: RepairContext): Promise<Outcome[]> {
-  const [journal, look] = await Promise.all([openJournal(context.store, resource.id), lookAt(resource, context)]);
-  const repair = journal.repairs.find((repair) => repair.id === id);
+export async function undo({ id, resource }: Repair, given: RepairContext): Promise<Outcome[]> {
+  const [context, look] = await Promise.all([siteOf(resource, given), lookAt(resource, given)]);
+  const repair = context.journal.repairs.find((repair) => repair.id === id);
   if (!repair) return [];
   // What has become of its rules since is someone else's doing.
   if (repair.status === 'undone' || repair.status === 'rolled-back')
     return [wordOf(repair, 'undone', `It is ${repair.status} already.`)];
-  const outcomes = await run(wayBack(repair, 'undoing'), look, journal, context);
+  const outcomes = await run(wayBack(repair, 'undoing'), look, context);
   return outcomes.length > 0 ? outcomes : [wordOf(repair, 'needless', 'Nothing that it did is still in effect.')];
 }
 

@@ -1,9 +1,8 @@
 import { isEqual, partition, uniq } from 'es-toolkit';
 import { currentEntries } from '../evidence/history.ts';
 import { locksOn } from '../model/declaration.ts';
-import type { RepairContext } from './context.ts';
-import { type Look, lookAt } from './context.ts';
-import { isOverdue, type Journal, type Phase, type Repair, type Status, stepsSent } from './journal.ts';
+import { type Look, lookAt, type RepairContext, type Site } from './context.ts';
+import { isOverdue, type Phase, type Repair, type Status, stepsSent } from './journal.ts';
 import { type Outcome, outcomeOf, wordOf } from './outcome.ts';
 import { lackOfRight } from './policy.ts';
 import { type Decision, firstOf, type Measure, type Refusal } from './remedies/decision.ts';
@@ -66,7 +65,7 @@ function proposal({ text, risks, steps }: Measure, repair: Repair, context: Repa
 }
 
 /** Looks, journals one step, sends it and reads it back, until nothing is left. A run may die anywhere in here. */
-export async function run(errand: Errand, first: Look, journal: Journal, context: RepairContext): Promise<Outcome[]> {
+export async function run(errand: Errand, first: Look, context: Site): Promise<Outcome[]> {
   const { repair, phase } = errand;
   const hasBegun = (): boolean => repair.status === phase && repair.sent > repair.phaseStart;
   const isStale = (): boolean => phase === 'running' && isOverdue(repair);
@@ -77,7 +76,7 @@ export async function run(errand: Errand, first: Look, journal: Journal, context
   async function end(changes: Partial<Repair>): Promise<Outcome[]> {
     const ended = outcomeOf({ ...repair, ...changes });
     if (context.actor === 'preview') return [];
-    return (await journal.save(repair, changes)) ? [ended] : [wordOf(repair, 'paused', takenOver)];
+    return (await context.journal.save(repair, changes)) ? [ended] : [wordOf(repair, 'paused', takenOver)];
   }
   function halt({ refusal, outcome = 'refused', instead }: Refusal): Outcome[] | Promise<Outcome[]> {
     if (!hasBegun()) return [{ ...wordOf(repair, outcome === 'needless' ? outcome : 'refused', refusal), instead }];
@@ -113,7 +112,7 @@ export async function run(errand: Errand, first: Look, journal: Journal, context
     const risks = uniq([...(hasBegun() ? (repair.risks ?? []) : []), ...taken.flatMap(({ risks }) => risks)]);
     const beginning = hasBegun() ? {} : { status: phase, text, phaseStart: before.length };
     const sending = { ...beginning, risks, steps: [...before, step], sent: before.length + 1 };
-    if (!(await journal.save(repair, sending))) return [wordOf(repair, 'paused', takenOver)];
+    if (!(await context.journal.save(repair, sending))) return [wordOf(repair, 'paused', takenOver)];
 
     const refusal = await context.write(repair.resource.id, step);
     // A refusal may be the SDK's retry meeting its own first attempt, so only the resource can tell.
@@ -122,6 +121,6 @@ export async function run(errand: Errand, first: Look, journal: Journal, context
     if (!refusal) return pause('EC2 does not show the last call yet.');
     const unsent = { steps: before, sent: before.length };
     if (!lostRace.test(refusal)) return end({ ...unsent, status: 'stopped', text: refusal });
-    if (!(await journal.save(repair, unsent))) return [wordOf(repair, 'paused', takenOver)];
+    if (!(await context.journal.save(repair, unsent))) return [wordOf(repair, 'paused', takenOver)];
   }
 }

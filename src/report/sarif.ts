@@ -5,8 +5,7 @@ import { version } from '../../package.json';
 import type { Finding, Severity } from '../model/finding.ts';
 import { type Locator, locatorFor, type Position } from './locate.ts';
 import { printable } from './printable.ts';
-import type { Report } from './report.ts';
-import { jsonText } from './report.ts';
+import { jsonText, type Report } from './report.ts';
 import { describeResource } from './wording.ts';
 
 const levels: Record<Severity, Result.level> = {

@@ -55,17 +55,10 @@ function factLines(facts: Fact[], width: number, look: Look): string[] {
 
 /** Code is never wrapped, and has nothing but spaces before it, so it works as pasted. */
 function fixLines(steps: FixStep[], width: number, look: Look): string[] {
+  const indented = (line: string): string => line && `  ${paint('cyan', line, look)}`;
   return steps.flatMap(({ text, code }) => [
     ...hang(steps.length > 1 ? '- ' : '', text, width),
-    ...(code
-      ? [
-          '',
-          ...printableText(code.text)
-            .split('\n')
-            .map((line) => line && `  ${paint('cyan', line, look)}`),
-          '',
-        ]
-      : []),
+    ...(code ? ['', ...printableText(code.text).split('\n').map(indented), ''] : []),
   ]);
 }
 

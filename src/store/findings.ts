@@ -14,7 +14,7 @@ export interface Sighting {
 }
 
 /** What one channel has been told. */
-export interface Told {
+interface Told {
   count: number;
   resolved: boolean;
   thread?: string;

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
-import { writeFileSync as replaceFile } from 'atomically';
+import { writeWhole } from '../input/write.ts';
 import { InputError } from '../model/errors.ts';
 import { checkFormat, formatVersion, type Item, type Key, type Store } from './store.ts';
 
@@ -53,11 +53,7 @@ export function localStore(folder: string): Store {
     async put(at, value, { ifRevision, expiresAt } = {}) {
       if (ifRevision !== undefined && ifRevision !== (read(at)?.revision ?? null)) return undefined;
       const saved: Saved<unknown> = { format: formatVersion, key: at.key, revision: randomUUID(), expiresAt, value };
-      onFile(fileOf(at), 'written', () => {
-        mkdirSync(folderOf(at.partition), { recursive: true, mode: 0o700 });
-        // The library's own write takes a short one, as on a disk that fills up, for success.
-        replaceFile(fileOf(at), undefined, { tmpCreated: (draft) => writeFileSync(draft, JSON.stringify(saved)) });
-      });
+      onFile(fileOf(at), 'written', () => writeWhole(fileOf(at), JSON.stringify(saved), 0o600));
       return saved.revision;
     },
     async delete(at, { ifRevision } = {}) {

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { expect, it } from 'vitest';
-import { causes } from '../../src/causes/index.ts';
+import { causeNames } from '../../src/causes/index.ts';
 import { program } from '../../src/cli/commands.ts';
 import { fileWith } from '../input/files.ts';
 import { recordsOf } from '../sources/cloudtrail/records.ts';
@@ -29,7 +29,7 @@ it.each([[[]], [['diagnos']], [['check']], [['audit', '--format', 'xml']], [['di
 
 it("lists the causes, prints one's page, and refuses another name", async () => {
   const listed = (await tfmedic(['explain'])).stdout.trim().split('\n');
-  expect(listed.map((line) => /^(\S+) +\S.*\.$/.exec(line)?.[1])).toEqual(causes.map(({ name }) => name).sort());
+  expect(listed.map((line) => /^(\S+) +\S.*\.$/.exec(line)?.[1])).toEqual(causeNames.toSorted());
   expect((await tfmedic(['explain', 'vpn-replaced'])).stdout).toBe(readFileSync('docs/causes/vpn-replaced.md', 'utf8'));
   expect(await tfmedic(['explain', '../commands'])).toEqual(refusal(/not a known cause/));
 });

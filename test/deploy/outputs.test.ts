@@ -1,12 +1,12 @@
 import { expect, it } from 'vitest';
-import { requireStack, stackOutputs } from '../../src/deploy/outputs.ts';
+import { findDeployment, requireDeployment } from '../../src/deploy/outputs.ts';
 import { fakeCloudFormation, missing, stacksXml } from './cloudformation-server.ts';
 
 const outputs = { Table: 'tfmedic', DeadLetterQueue: 'https://queue' };
 
 it('reads the outputs of the stack', async () => {
   await fakeCloudFormation(() => stacksXml({ name: 'tfmedic', outputs }));
-  expect(await stackOutputs({})).toEqual({ table: 'tfmedic', deadLetterQueue: 'https://queue' });
+  expect(await findDeployment({})).toMatchObject({ store: 'tfmedic', deadLetterQueue: 'https://queue' });
 });
 
 it("finds a StackSet's stack, and not that of a set with a similar name", async () => {
@@ -16,15 +16,15 @@ it("finds a StackSet's stack, and not that of a set with a similar name", async 
     { name: `StackSet-tfmedic-${id}`, outputs },
   ];
   await fakeCloudFormation((form) => (form.has('StackName') ? missing : stacksXml(...stacks)));
-  expect(await stackOutputs({})).toMatchObject({ table: 'tfmedic' });
+  expect(await findDeployment({})).toMatchObject({ table: 'tfmedic' });
 });
 
 it('gives nothing where there is no stack, and says so to a command that needs one', async () => {
   await fakeCloudFormation((form) => (form.has('StackName') ? missing : stacksXml()));
-  expect(await stackOutputs({})).toBeUndefined();
-  await expect(requireStack({})).rejects.toThrow('tfmedic is not deployed in us-east-1');
+  expect(await findDeployment({})).toBeUndefined();
+  await expect(requireDeployment({})).rejects.toThrow('tfmedic is not deployed in us-east-1');
 });
 
 it('gives nothing where CloudFormation does not answer', async () => {
-  expect(await stackOutputs({})).toBeUndefined();
+  expect(await findDeployment({})).toBeUndefined();
 });

@@ -1,6 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { causes } from '../../src/causes/index.ts';
 import { actionsByEventName } from '../../src/families/index.ts';
 import { toCall } from '../../src/sources/cloudtrail/record.ts';
 import { envelope, queued, rules } from '../support/event-rules.ts';
@@ -37,11 +36,10 @@ describe('the rules', () => {
     }
   });
 
-  it('queue each call that a cause watches once, whether or not it failed', () => {
-    const watched = causes.flatMap(({ watches }) => watches);
-    for (const [eventName, action] of actionsByEventName)
+  it('queue each call that a family reads once, whether or not it failed', () => {
+    for (const eventName of actionsByEventName.keys())
       for (const errorCode of [undefined, 'Client.UnauthorizedOperation'])
-        expect(queued(envelope({ eventName, errorCode })), eventName).toHaveLength(watched.includes(action) ? 1 : 0);
+        expect(queued(envelope({ eventName, errorCode })), eventName).toHaveLength(1);
   });
 
   it('let other calls, and the calls of other accounts, go by', () => {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { minute } from '../../src/model/time.ts';
-import { rememberStates } from '../../src/repair/earlier-states.ts';
+import { rememberStates } from '../../src/repair/remedies/close-leftover.ts';
 import { alice, rule, statesOf, terraform } from '../support/story.ts';
 import { leftover } from './scenes.ts';
 import { createWorld, keysOf, owner, pass, risking, useStoryClock } from './world.ts';

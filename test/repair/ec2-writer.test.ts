@@ -1,6 +1,5 @@
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
-import { ec2Writer } from '../../src/repair/ec2-writer.ts';
-import { commandsOf } from '../../src/repair/requests.ts';
+import { commandsOf, ec2Writer } from '../../src/repair/requests.ts';
 import { ruleSteps } from '../../src/repair/step.ts';
 import { startEc2Server } from '../support/ec2-server.ts';
 import { rule } from '../support/story.ts';

@@ -1,8 +1,8 @@
 import { describe, expect, test, vi } from 'vitest';
 import { isStandIn } from '../../src/model/rule.ts';
 import { day, hour, minute } from '../../src/model/time.ts';
-import { announce } from '../../src/repair/announce.ts';
 import { repairStored, roundOf } from '../../src/repair/duties.ts';
+import { announce } from '../../src/repair/outcome.ts';
 import { repairFinding } from '../../src/repair/repair-finding.ts';
 import { resumeRepairs } from '../../src/repair/resume.ts';
 import { updateFinding } from '../../src/store/findings.ts';

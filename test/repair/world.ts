@@ -8,7 +8,7 @@ import { resumeRepairs, undo } from '../../src/repair/resume.ts';
 import { authorize, call, declared, groupId, revoke, rule, start, statesOf, terraform } from '../support/story.ts';
 
 export const rules = (...spelt) => spelt.map((text) => rule(text));
-export const optedIn = { 'tfmedic:repair': 'auto' };
+const optedIn = { 'tfmedic:repair': 'auto' };
 export const groupInState = (rules = []) => declared('group', 'aws_security_group.web', { entries: rules, inline: [] });
 export const owner = (name, rules, more) =>
   declared('rules', `aws_security_group_rule.${name}`, { entries: rules, ...more });

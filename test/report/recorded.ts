@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { audit, check, diagnose } from '../../src/engine/verdicts.ts';
-import { snapshotAccount } from '../../src/sources/account/snapshot.ts';
+import { readSnapshots } from '../../src/sources/account/snapshot.ts';
 import { readEvents } from '../../src/sources/cloudtrail/read-events.ts';
 import { readPlan } from '../../src/sources/terraform/plan.ts';
 import { statesReader } from '../../src/sources/terraform/states.ts';
@@ -14,11 +14,11 @@ export const recordedCases = readdirSync(root, { withFileTypes: true }).flatMap(
 
 async function verdictOn(folder, command) {
   if (command === 'check') {
-    const account = await snapshotAccount([join(folder, 'before')]);
+    const account = (await readSnapshots([join(folder, 'before')]))[0];
     return check(await readPlan(join(folder, 'plan.json')), { account, states: statesReader([], {}) });
   }
   const files = readdirSync(folder).flatMap((name) => (name.endsWith('.tfstate') ? join(folder, name) : []));
-  const sources = { account: await snapshotAccount([join(folder, 'after')]), states: statesReader(files, {}) };
+  const sources = { account: (await readSnapshots([join(folder, 'after')]))[0], states: statesReader(files, {}) };
   if (command === 'audit') return audit(sources, 0);
   return diagnose((await readEvents([join(folder, 'events.json')], {})).calls, sources, 0);
 }

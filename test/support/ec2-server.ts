@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Descriptions } from '../../src/sources/account/descriptions.ts';
 import { type LocalServer, type Reply, serve } from './http-server.ts';
 
-export interface Ec2Request {
+interface Ec2Request {
   action: string;
   params: URLSearchParams;
   /** From the request's signature. */
@@ -13,7 +13,7 @@ export interface Ec2Request {
 }
 
 /** An EC2 error; `hang` never answers; `reset` drops the connection; `xml` is the content of a successful answer. */
-export type Ec2Fault = { code: string; status?: number; message?: string } | { xml: string } | 'hang' | 'reset';
+type Ec2Fault = { code: string; status?: number; message?: string } | { xml: string } | 'hang' | 'reset';
 
 export interface Ec2Server extends LocalServer {
   requests: Ec2Request[];
@@ -68,7 +68,7 @@ const elementNames = {
 };
 
 /** The content of an element, from the JSON that the AWS CLI prints for it under the key `parent`. */
-export function toEc2Xml(value, parent = ''): string {
+function toEc2Xml(value, parent = ''): string {
   if (Array.isArray(value)) return value.map((item) => `<item>${toEc2Xml(item, parent)}</item>`).join('');
   if (typeof value !== 'object') return String(value).replace(/[&<>]/g, (sign) => `&#${sign.charCodeAt(0)};`);
   const elements = Object.entries(value).map(([key, child]) => {

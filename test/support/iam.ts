@@ -19,7 +19,7 @@ export function resolve(part, env = {}) {
     'AWS::AccountId': account,
     Topic: env[environment.topic] ?? arn('sns', 'tfmedic-findings'),
     'TopicKey,Arn': topicKey,
-    'Table,Arn': arn('dynamodb', `table/${env[environment.table] ?? 'tfmedic'}`),
+    'Table,Arn': arn('dynamodb', `table/${env[environment.store] ?? 'tfmedic'}`),
     'ReportBucket,Arn': `arn:aws:s3:::${env[environment.reportBucket] ?? 'reports'}`,
     'EventsQueue,Arn': queue('tfmedic-events'),
     'DiagnoseQueue,Arn': queue('tfmedic-diagnose', env[environment.diagnoseQueue]),

@@ -5,7 +5,7 @@ export const vpnId = 'vpn-0a1';
 export const hours = 3600;
 export const oldProvider = { version: '0.12.31', providerBelow: '3.22.0' };
 export const oldPlan = { state: stateInfo('plan', oldProvider) };
-export const gateways = { customerGateway: 'cgw-01', gateway: 'vgw-01' };
+const gateways = { customerGateway: 'cgw-01', gateway: 'vgw-01' };
 
 const tunnel = (outsideAddress, network, key) => ({
   outsideAddress,

@@ -4,18 +4,14 @@ import { currentEntries, follows, lastingRemovals, requestedBy } from '../../evi
 import { plannedOn, toolchainOf } from '../../evidence/ownership.ts';
 import type { Family } from '../../families/family.ts';
 import { keysOf } from '../../families/index.ts';
-import type { Call } from '../../model/call.ts';
-import { succeeded } from '../../model/call.ts';
+import { type Call, succeeded } from '../../model/call.ts';
 import type { Claim, Holder } from '../../model/declaration.ts';
-import type { Entry } from '../../model/entry.ts';
-import { distinctEntries, entriesWithout, sameEntries, sharedEntries } from '../../model/entry.ts';
-import type { Fix } from '../../model/fix.ts';
-import { fix, forget, inTurn, run } from '../../model/fix.ts';
+import { distinctEntries, type Entry, entriesWithout, sameEntries, sharedEntries } from '../../model/entry.ts';
+import { type Fix, fix, forget, inTurn, run } from '../../model/fix.ts';
 import { indexBy } from '../../model/index-by.ts';
 import type { Change } from '../../model/plan.ts';
 import type { Problem, SharedCause } from '../cause.ts';
-import type { FailedRequest } from './requests.ts';
-import { failedAsDuplicates } from './requests.ts';
+import { type FailedRequest, failedAsDuplicates } from './requests.ts';
 
 const race =
   'Terraform does not order the create at one address after the destroy at the other. If the create comes first, the destroy then removes what it wanted.';
@@ -131,9 +127,7 @@ function forgetting(shifts: Shift[], parent: Parent, evidence: Evidence): Fix {
   if (!keepsAll || targets.some(({ action }) => action !== 'create'))
     return fix(
       `Apply in two steps: first remove the ${family.words.entry} from its old address, then add it at the new one.`,
-      {
-        risk: 'Its traffic is cut in between.',
-      },
+      { risk: 'Its traffic is cut in between.' },
     );
   const described = family.liveIn(evidence.live)?.find(({ id }) => id === parent.id);
   const live = distinctEntries([...sharedEntries(described ? family.entriesIn(described) : [], shifted), ...shifted]);

@@ -2,18 +2,14 @@ import { uniqBy } from 'es-toolkit';
 import type { Evidence, Parent } from '../../evidence/evidence.ts';
 import { currentEntries, lastCallOn } from '../../evidence/history.ts';
 import { holdersOf, isInState, ownershipOf, ownersOf, plannedOn } from '../../evidence/ownership.ts';
-import type { Call } from '../../model/call.ts';
-import { byTerraform } from '../../model/call.ts';
+import { byTerraform, type Call } from '../../model/call.ts';
 import type { Claim } from '../../model/declaration.ts';
-import type { Entry } from '../../model/entry.ts';
-import { entriesWithout, includesEntry, repeatedEntries, sharedEntries } from '../../model/entry.ts';
+import { type Entry, entriesWithout, includesEntry, repeatedEntries, sharedEntries } from '../../model/entry.ts';
 import { fix, forget } from '../../model/fix.ts';
 import { destroys } from '../../model/plan.ts';
-import type { Problem, SharedCause } from '../cause.ts';
-import { declares, noStateDoubt, requester } from '../cause.ts';
+import { declares, noStateDoubt, type Problem, requester, type SharedCause } from '../cause.ts';
 import { removedThoughDeclared } from './flaps.ts';
-import type { Duplicate } from './requests.ts';
-import { duplicatesOn, stuckOn } from './requests.ts';
+import { type Duplicate, duplicatesOn, stuckOn } from './requests.ts';
 
 /** Someone made the entry by hand and a state has it now: the import that mends the failure has been done. */
 function wasImported({ call, requested, makers, owners }: Duplicate<Entry, Call>): boolean {

@@ -1,13 +1,10 @@
 import { uniq } from 'es-toolkit';
 import { breath } from '../../evidence/applies.ts';
-import type { Parent } from '../../evidence/evidence.ts';
-import { remembered } from '../../evidence/evidence.ts';
+import { type Parent, remembered } from '../../evidence/evidence.ts';
 import { callsTo, changesTo, currentEntries, lastCallOn, lastingRemovals } from '../../evidence/history.ts';
 import { isListedByHolder, ownersOf, predates } from '../../evidence/ownership.ts';
-import type { Call } from '../../model/call.ts';
-import { byTerraform, rulesOf } from '../../model/call.ts';
-import type { Entry } from '../../model/entry.ts';
-import { distinctEntries, entriesWithout, includesEntry, sameEntries } from '../../model/entry.ts';
+import { byTerraform, type Call, rulesOf } from '../../model/call.ts';
+import { distinctEntries, type Entry, entriesWithout, includesEntry, sameEntries } from '../../model/entry.ts';
 import { indexBy } from '../../model/index-by.ts';
 import { minute } from '../../model/time.ts';
 /** Entries that were removed, put back, and removed again by the same caller. */

@@ -2,14 +2,11 @@ import type { Evidence, Parent } from '../../evidence/evidence.ts';
 import { callsTo, currentEntries } from '../../evidence/history.ts';
 import { holdersOf, isInState, ownershipOf, ownersOf, plannedOn } from '../../evidence/ownership.ts';
 import { byTerraform } from '../../model/call.ts';
-import type { Holder, Owner } from '../../model/declaration.ts';
-import { declarationsOf } from '../../model/declaration.ts';
-import type { Entry } from '../../model/entry.ts';
-import { entriesWithout, sharedEntries } from '../../model/entry.ts';
+import { declarationsOf, type Holder, type Owner } from '../../model/declaration.ts';
+import { type Entry, entriesWithout, sharedEntries } from '../../model/entry.ts';
 import { fix } from '../../model/fix.ts';
 import type { Change } from '../../model/plan.ts';
-import type { Problem, SharedCause } from '../cause.ts';
-import { declares, noStateDoubt } from '../cause.ts';
+import { declares, noStateDoubt, type Problem, type SharedCause } from '../cause.ts';
 import { flapsOn, isMutual, removedThoughDeclared } from './flaps.ts';
 
 const inlineUnproved =

@@ -3,8 +3,7 @@ import { liveEntries, ownershipOf } from '../../evidence/ownership.ts';
 import type { Claim } from '../../model/declaration.ts';
 import type { Entry } from '../../model/entry.ts';
 import { fix, run } from '../../model/fix.ts';
-import type { Problem, SharedCause } from '../cause.ts';
-import { declares, onEntries } from '../cause.ts';
+import { declares, onEntries, type Problem, type SharedCause } from '../cause.ts';
 
 function unmet(parent: Parent, owner: Claim<Entry>, absent: Entry[]): Problem[] {
   const { family, id } = parent;

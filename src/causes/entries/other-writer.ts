@@ -1,11 +1,9 @@
 import type { Parent } from '../../evidence/evidence.ts';
 import { holdersOf, ownersOf } from '../../evidence/ownership.ts';
 import { byTerraform, describeCaller } from '../../model/call.ts';
-import type { Fix } from '../../model/fix.ts';
-import { fix, ignoreChanges } from '../../model/fix.ts';
+import { type Fix, fix, ignoreChanges } from '../../model/fix.ts';
 import type { Problem, SharedCause } from '../cause.ts';
-import type { Flap } from './flaps.ts';
-import { flapsOn, isMutual } from './flaps.ts';
+import { type Flap, flapsOn, isMutual } from './flaps.ts';
 
 function fixesFor(parent: Parent, { added, removed, entries: [first] }: Flap): Fix[] {
   const { entry, parent: place } = parent.family.words;

@@ -1,14 +1,11 @@
 import type { Evidence, Parent } from '../../evidence/evidence.ts';
 import { holdersOf, isInState, ownershipOf, toolchainOf } from '../../evidence/ownership.ts';
-import type { Call } from '../../model/call.ts';
-import { byTerraform, describeCaller } from '../../model/call.ts';
+import { byTerraform, type Call, describeCaller } from '../../model/call.ts';
 import type { Entry } from '../../model/entry.ts';
 import { fix, run } from '../../model/fix.ts';
 import { isoTime } from '../../model/time.ts';
-import type { Problem, SharedCause } from '../cause.ts';
-import { isLive, noStateDoubt, onEntries, requester } from '../cause.ts';
-import type { Duplicate } from './requests.ts';
-import { duplicatesOn, stuckOn } from './requests.ts';
+import { isLive, noStateDoubt, onEntries, type Problem, requester, type SharedCause } from '../cause.ts';
+import { type Duplicate, duplicatesOn, stuckOn } from './requests.ts';
 
 function origin({ parent: { family }, call, inTheWay, makers: [maker] }: Duplicate<Entry, Call>): string {
   if (!maker) return family.words.origin(inTheWay);

@@ -1,17 +1,13 @@
 import { uniq } from 'es-toolkit';
 import { breath } from '../../evidence/applies.ts';
-import type { Parent, Subject } from '../../evidence/evidence.ts';
-import { remembered } from '../../evidence/evidence.ts';
+import { type Parent, remembered, type Subject } from '../../evidence/evidence.ts';
 import { currentEntries, follows, lastCallOn, requestedBy } from '../../evidence/history.ts';
 import { isListedByHolder, ownersOf } from '../../evidence/ownership.ts';
-import type { Call, RuleCall } from '../../model/call.ts';
-import { succeeded } from '../../model/call.ts';
+import { type Call, type RuleCall, succeeded } from '../../model/call.ts';
 import type { Claim } from '../../model/declaration.ts';
-import type { Entry } from '../../model/entry.ts';
-import { sharedEntries } from '../../model/entry.ts';
+import { type Entry, sharedEntries } from '../../model/entry.ts';
 import type { Rule } from '../../model/rule.ts';
-import type { Problem } from '../cause.ts';
-import { isLive } from '../cause.ts';
+import { isLive, type Problem } from '../cause.ts';
 export interface FailedRequest<E extends Entry, C extends Call> {
   parent: Parent<E, C>;
   call: Call;

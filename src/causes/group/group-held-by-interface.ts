@@ -4,8 +4,14 @@ import { callsOf, rulesOf, succeeded } from '../../model/call.ts';
 import { fix, inTurn, run } from '../../model/fix.ts';
 import type { LiveInterface } from '../../model/live.ts';
 import type { Cause, Problem } from '../cause.ts';
-import { type BlockedDelete, blockedDeletes, holderFacts, interfacesOf, workloadsOf } from './group-holders.ts';
-import { referencesIn } from './references.ts';
+import {
+  type BlockedDelete,
+  blockedDeletes,
+  holderFacts,
+  interfacesOf,
+  referencesIn,
+  workloadsOf,
+} from './group-holders.ts';
 
 export const groupHeldByInterface: Cause = {
   name: 'group-held-by-interface',

@@ -1,10 +1,21 @@
-import type { Evidence, Group } from '../../evidence/evidence.ts';
+import { type Evidence, type Group, remembered } from '../../evidence/evidence.ts';
+import { lastCallOn } from '../../evidence/history.ts';
 import { retriesEndAt } from '../../families/index.ts';
+import { effectOf } from '../../families/rule/calls.ts';
 import { type Call, callsOf } from '../../model/call.ts';
-import { type DeclaredGroup, type DeclaredWorkload, declarationsOf } from '../../model/declaration.ts';
+import {
+  allDeclarations,
+  type DeclaredGroup,
+  type DeclaredWorkload,
+  declarationsOf,
+  rulesDeclaredBy,
+} from '../../model/declaration.ts';
+import { distinctEntries } from '../../model/entry.ts';
 import type { Fact } from '../../model/finding.ts';
+import { indexBy } from '../../model/index-by.ts';
 import type { LiveInterface } from '../../model/live.ts';
 import { type Change, changesOf, destroys, type Plan } from '../../model/plan.ts';
+import type { Rule } from '../../model/rule.ts';
 import { deferralsOf } from '../lifecycle.ts';
 
 export interface BlockedDelete {
@@ -60,3 +71,33 @@ export function holderFacts(workloads: DeclaredWorkload[], interfaces: LiveInter
     })),
   ];
 }
+
+function rulesInCalls({ groups }: Evidence): Rule[] {
+  return groups
+    .filter(({ deleted }) => !deleted)
+    .flatMap((group) =>
+      callsOf(group.calls, 'authorize').flatMap((call) =>
+        effectOf(call).filter((rule) => rule.peerKind === 'group' && !revokedSince(group, rule, call)),
+      ),
+    );
+}
+
+function revokedSince(group: Group, rule: Rule, { time }: Call): boolean {
+  return (lastCallOn(group, 'remove', rule)?.time ?? 0) > time;
+}
+
+function rulesInStates({ plan, states }: Evidence): Rule[] {
+  const refreshed = (plan?.changes ?? []).flatMap(({ before }) => before ?? []);
+  const others = allDeclarations(states).filter(({ state }) => state !== plan?.state);
+  return rulesDeclaredBy([...refreshed, ...others]);
+}
+
+/** Other groups' rules, by the group that they refer to. Without the account, the calls and the states stand in. */
+export const referencesIn: (evidence: Evidence) => Map<string, Rule[]> = remembered((evidence: Evidence) => {
+  const rules = evidence.live.groups?.flatMap(({ rules }) => rules) ?? [
+    ...rulesInStates(evidence),
+    ...(evidence.plan ? [] : rulesInCalls(evidence)),
+  ];
+  const references = rules.filter(({ peerKind, peer, group }) => peerKind === 'group' && peer !== group);
+  return indexBy(distinctEntries(references), ({ peer }) => [peer]);
+});

@@ -1,14 +1,21 @@
 import type { Evidence, Group } from '../../evidence/evidence.ts';
 import { declaredGroups, groupResources, predates } from '../../evidence/ownership.ts';
-import { byTerraform, type CreateGroupCall, callsOf, isResourceId, succeeded } from '../../model/call.ts';
+import {
+  byTerraform,
+  type Call,
+  type CreateGroupCall,
+  callsOf,
+  describeCaller,
+  isResourceId,
+  succeeded,
+} from '../../model/call.ts';
 import type { DeclaredGroup } from '../../model/declaration.ts';
+import { fix } from '../../model/fix.ts';
 import { indexBy } from '../../model/index-by.ts';
 import { type Change, changesOf, type Plan } from '../../model/plan.ts';
 import { minute } from '../../model/time.ts';
-import type { Cause, Problem } from '../cause.ts';
-import { noStateDoubt } from '../cause.ts';
-import type { Clash } from './name-clashes.ts';
-import { createsFirst, heldBy, madeByTerraform, renamed, unknownToState } from './name-clashes.ts';
+import { type Cause, noStateDoubt, type Problem } from '../cause.ts';
+import { replaceGroupFirst } from '../lifecycle.ts';
 
 export const groupNameTaken: Cause = {
   name: 'group-name-taken',
@@ -116,4 +123,51 @@ function toBeRefused(
   if (leaving?.action === 'delete') return problem(renamed(leaving.address, address), leaving.before);
   const owner = leaving?.before ?? groupResources(holder)[0];
   return problem(owner ? heldBy(ownerName(owner)) : unknownToState(holder.id, address), owner);
+}
+
+/** One of the ways in which a group's name comes to be taken, with its ways out. */
+type Clash = Pick<Problem, 'why' | 'fixes'>;
+
+const rename = fix('Give each group its own name, or use name_prefix.');
+
+function unknownToState(id: string, address?: string, made?: Call): Clash {
+  return {
+    why: `${made ? `${describeCaller(made.caller)} made that group` : 'That group exists already'}, and no state that was read holds it.`,
+    fixes: [
+      fix(
+        `If it is the group that you mean, import it${address ? '' : ' at the address that the error gives'}. Match its name and description, or the plan replaces it.`,
+        isResourceId(id) && { op: 'import', address: address ?? 'aws_security_group.NAME', id },
+      ),
+      fix('Choose another name, or use name_prefix.'),
+    ],
+  };
+}
+
+/** With no state to look in, an import could give the group a second owner. */
+function madeByTerraform({ caller }: Call): Clash {
+  return {
+    why: `${describeCaller(caller)} made that group in an earlier apply. Another resource holds it, or this one is being replaced with create_before_destroy, or its state was lost.`,
+    fixes: [rename, fix('Import the group, but only if `terraform state list` shows it in no state.')],
+  };
+}
+
+function heldBy(holder: string): Clash {
+  return {
+    why: `${holder} has that name, and names in a VPC must differ in more than letter case.`,
+    fixes: [rename, fix('To share one group, read it with a data source.')],
+  };
+}
+
+function createsFirst(owner: DeclaredGroup): Clash {
+  return {
+    why: `${owner.address} is replaced with create_before_destroy and a fixed name, so the old group still has the name.`,
+    fixes: [replaceGroupFirst(owner)],
+  };
+}
+
+function renamed(address: string, to: string): Clash {
+  return {
+    why: `${address} is destroyed in the same apply, but nothing makes the create wait for that.`,
+    fixes: [fix('If it is the same group, move it.', { op: 'move', address, to })],
+  };
 }

@@ -1,8 +1,7 @@
 import type { Evidence, Group } from '../../evidence/evidence.ts';
 import { groupResources } from '../../evidence/ownership.ts';
 import type { DeclaredGroup, DeclaredWorkload } from '../../model/declaration.ts';
-import type { Fix } from '../../model/fix.ts';
-import { fix, ignoreChanges } from '../../model/fix.ts';
+import { type Fix, fix, ignoreChanges } from '../../model/fix.ts';
 import type { LiveInterface } from '../../model/live.ts';
 import { changesOf } from '../../model/plan.ts';
 import type { Cause, Problem } from '../cause.ts';

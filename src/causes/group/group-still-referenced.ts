@@ -5,16 +5,12 @@ import { revoking } from '../../families/rule/fixes.ts';
 import type { Call } from '../../model/call.ts';
 import type { Owner } from '../../model/declaration.ts';
 import { includesEntry } from '../../model/entry.ts';
-import type { Fix } from '../../model/fix.ts';
-import { fix, inTurn } from '../../model/fix.ts';
-import type { Change } from '../../model/plan.ts';
-import { destroys } from '../../model/plan.ts';
+import { type Fix, fix, inTurn } from '../../model/fix.ts';
+import { type Change, destroys } from '../../model/plan.ts';
 import { describeRules, type Rule } from '../../model/rule.ts';
-import type { Cause, Problem } from '../cause.ts';
-import { noAccountDoubt } from '../cause.ts';
+import { type Cause, noAccountDoubt, type Problem } from '../cause.ts';
 import { letsGoFirst, replaceGroupFirst } from '../lifecycle.ts';
-import { blockedDeletes, type GroupRemoval, plannedRemovals } from './group-holders.ts';
-import { referencesIn } from './references.ts';
+import { blockedDeletes, type GroupRemoval, plannedRemovals, referencesIn } from './group-holders.ts';
 
 export const groupStillReferenced: Cause = {
   name: 'group-still-referenced',

@@ -1,8 +1,7 @@
 import { isAddress } from '../../fix/hcl.ts';
 import { isResourceId } from '../../model/call.ts';
 import type { DeclaredWorkload } from '../../model/declaration.ts';
-import type { Hcl } from '../../model/fix.ts';
-import { fix, set } from '../../model/fix.ts';
+import { fix, type Hcl, set } from '../../model/fix.ts';
 import { type Change, changesOf } from '../../model/plan.ts';
 import type { Cause, Problem } from '../cause.ts';
 

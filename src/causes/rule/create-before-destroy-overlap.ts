@@ -2,15 +2,13 @@ import type { Evidence } from '../../evidence/evidence.ts';
 import { currentEntries } from '../../evidence/history.ts';
 import { isInState } from '../../evidence/ownership.ts';
 import { byTerraform } from '../../model/call.ts';
-import type { Claim } from '../../model/declaration.ts';
-import { referenceTo } from '../../model/declaration.ts';
+import { type Claim, referenceTo } from '../../model/declaration.ts';
 import { entriesWithout, sharedEntries } from '../../model/entry.ts';
 import { fix } from '../../model/fix.ts';
 import { describeRules, describeTraffic, type Rule } from '../../model/rule.ts';
 import { has } from '../../model/toolchain.ts';
 import type { Cause, Problem } from '../cause.ts';
-import type { Duplicate } from '../entries/requests.ts';
-import { duplicatesOn, stuckOn } from '../entries/requests.ts';
+import { type Duplicate, duplicatesOn, stuckOn } from '../entries/requests.ts';
 
 const listed = (rules: Rule[]): string => rules.map((rule) => rule.key).join();
 

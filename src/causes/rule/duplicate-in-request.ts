@@ -2,8 +2,7 @@ import type { Evidence } from '../../evidence/evidence.ts';
 import { repeatedEntries } from '../../model/entry.ts';
 import { fix } from '../../model/fix.ts';
 import { describeRules } from '../../model/rule.ts';
-import type { Cause, Problem } from '../cause.ts';
-import { requester } from '../cause.ts';
+import { type Cause, type Problem, requester } from '../cause.ts';
 import { failedRequests } from '../entries/requests.ts';
 
 function listedTwice(evidence: Evidence): Problem[] {

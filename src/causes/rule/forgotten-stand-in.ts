@@ -7,8 +7,7 @@ import { byTerraform } from '../../model/call.ts';
 import { sharedEntries } from '../../model/entry.ts';
 import { fix } from '../../model/fix.ts';
 import { describeRules } from '../../model/rule.ts';
-import type { Cause, Problem } from '../cause.ts';
-import { isLive, noStateDoubt } from '../cause.ts';
+import { type Cause, isLive, noStateDoubt, type Problem } from '../cause.ts';
 
 const mayBeNeeded =
   'An apply that still fails to make the rule looks the same, and then the stand-ins carry its traffic.';

@@ -6,11 +6,9 @@ import { revoking } from '../../families/rule/fixes.ts';
 import { referenceTo } from '../../model/declaration.ts';
 import { sharedEntries } from '../../model/entry.ts';
 import type { Remedy } from '../../model/finding.ts';
-import type { Fix } from '../../model/fix.ts';
-import { fix } from '../../model/fix.ts';
+import { type Fix, fix } from '../../model/fix.ts';
 import { allProtocols, describeRules, unknownValue } from '../../model/rule.ts';
-import type { Cause, Problem } from '../cause.ts';
-import { isLive, noAccountDoubt } from '../cause.ts';
+import { type Cause, isLive, noAccountDoubt, type Problem } from '../cause.ts';
 import { duplicatesOn } from '../entries/requests.ts';
 import { type Leftover, leftoversInCalls, leftoversInPlan } from './leftovers.ts';
 

@@ -6,8 +6,7 @@ import { byTerraform, callsOf, type RuleCall } from '../../model/call.ts';
 import { distinctEntries, entriesWithout, includesEntry, sharedEntries } from '../../model/entry.ts';
 import { fix } from '../../model/fix.ts';
 import { describeRules, describeTraffic, type Rule } from '../../model/rule.ts';
-import type { Cause, Problem } from '../cause.ts';
-import { noAccountDoubt } from '../cause.ts';
+import { type Cause, noAccountDoubt, type Problem } from '../cause.ts';
 
 /**
  * An edit keeps a rule's traffic or its peer; a removal that shares neither with the request is another change. The

@@ -1,6 +1,5 @@
 import { uniq } from 'es-toolkit';
-import type { Group } from '../../evidence/evidence.ts';
-import { remembered } from '../../evidence/evidence.ts';
+import { type Group, remembered } from '../../evidence/evidence.ts';
 import { requestedBy } from '../../evidence/history.ts';
 import { ownershipOf, ownersOf } from '../../evidence/ownership.ts';
 import { effectOf } from '../../families/rule/calls.ts';

@@ -5,8 +5,7 @@ import type { Claim } from '../../model/declaration.ts';
 import { fix, run } from '../../model/fix.ts';
 import { indexBy } from '../../model/index-by.ts';
 import { describeRules, describeTraffic, legacyRuleType, type Rule } from '../../model/rule.ts';
-import type { Cause, Problem } from '../cause.ts';
-import { declares } from '../cause.ts';
+import { type Cause, declares, type Problem } from '../cause.ts';
 import { duplicatesOn, stuckOn } from '../entries/requests.ts';
 
 const differsOnlyInSourceGroup = (a: Rule, b: Rule): boolean =>

@@ -8,8 +8,7 @@ import { entriesWithout, sharedEntries } from '../../model/entry.ts';
 import { fix } from '../../model/fix.ts';
 import { describeRules, type Rule } from '../../model/rule.ts';
 import type { Cause, Problem } from '../cause.ts';
-import type { Duplicate } from '../entries/requests.ts';
-import { duplicatesOn, stuckOn } from '../entries/requests.ts';
+import { type Duplicate, duplicatesOn, stuckOn } from '../entries/requests.ts';
 
 /** What the resource held before the refresh dropped it: from the plan's drift, or the call that created it. */
 function formerRules({ plan }: Evidence, { call, makers, requested }: Duplicate): Rule[] {

@@ -2,8 +2,7 @@ import type { Evidence } from '../../evidence/evidence.ts';
 import { byTerraform, callsOf } from '../../model/call.ts';
 import { fix } from '../../model/fix.ts';
 import { describeTraffic } from '../../model/rule.ts';
-import type { Cause, Problem } from '../cause.ts';
-import { requester } from '../cause.ts';
+import { type Cause, type Problem, requester } from '../cause.ts';
 import { isFromLastApply } from '../entries/requests.ts';
 
 function withoutSource({ groups }: Evidence): Problem[] {

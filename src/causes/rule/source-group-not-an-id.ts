@@ -5,8 +5,7 @@ import { peerIsNoId } from '../../families/rule/limits.ts';
 import { hclString } from '../../fix/hcl.ts';
 import { fix } from '../../model/fix.ts';
 import type { Rule } from '../../model/rule.ts';
-import type { Cause, Problem } from '../cause.ts';
-import { requester } from '../cause.ts';
+import { type Cause, type Problem, requester } from '../cause.ts';
 import { failedRequests } from '../entries/requests.ts';
 
 /** The id, or in a plan the address, of the group that a name or an ARN stands for. */

@@ -1,7 +1,6 @@
 import type { Vpn } from '../../evidence/evidence.ts';
 import { describeCaller } from '../../model/call.ts';
-import type { Fix } from '../../model/fix.ts';
-import { fix, ignoreChanges, set } from '../../model/fix.ts';
+import { type Fix, fix, ignoreChanges, set } from '../../model/fix.ts';
 import type { TunnelOptionName } from '../../model/tunnel.ts';
 import type { Cause, Problem } from '../cause.ts';
 import { isMisread, type Repeat, repeatsOn } from './tunnel-history.ts';

@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { explainAwsError, throwExplained } from '../../aws/errors.ts';
-import { stackOutputs } from '../../deploy/outputs.ts';
+import { findDeployment } from '../../deploy/outputs.ts';
 import type { Call } from '../../model/call.ts';
 import type { Finding } from '../../model/finding.ts';
 import { second } from '../../model/time.ts';
+import { callsNamed, callsOn, type Lookup, recentCalls } from '../../sources/cloudtrail/lookup.ts';
 import type { Clue } from '../../sources/output/error-text.ts';
 import type { Inputs } from '../sources.ts';
 import { say, showProgress } from '../stderr.ts';
-import { callsAbout } from './calls-about.ts';
-import { idsOf, unanswered, unseen } from './clues.ts';
+import { callsBehind, idsOf, unanswered, unseen } from './clues.ts';
 
 export interface Answer {
   stored: Finding[];
@@ -18,11 +18,11 @@ export interface Answer {
 const pollInterval = 15 * second;
 
 async function storedFindings(clues: Clue[], { aws }: Inputs): Promise<Finding[]> {
-  const outputs = await stackOutputs(aws);
+  const outputs = await findDeployment(aws);
   if (!outputs) return [];
   const { dynamoStore } = await import('../../store/dynamodb.ts');
   const { openFindingsAbout } = await import('../../store/findings.ts');
-  return openFindingsAbout(dynamoStore(outputs.table, aws), clues.flatMap(idsOf));
+  return openFindingsAbout(dynamoStore(outputs.store, aws), clues.flatMap(idsOf));
 }
 
 /** Either source will do: a person may have the right to read only one of them. */
@@ -46,4 +46,37 @@ export async function askAws(clues: Clue[], inputs: Inputs, wait = 0): Promise<A
     if (unseen(unanswered(clues, stored), calls).length === 0 || Date.now() >= deadline) return { stored, calls };
     say('Waiting for CloudTrail, which is some minutes late.');
   }
+}
+
+/** For each kind of call. A request that has not arrived yet is searched for to this depth. */
+const mostPages = 10;
+
+/** A replacement deletes one connection and creates another, so its other half is filed under another id. */
+const vpnLifecycle = ['CreateVpnConnection', 'DeleteVpnConnection'];
+
+/** From the event history: the calls on the resources that the clues name or lead to. */
+async function callsAbout(clues: Clue[], lookup: Lookup): Promise<Call[]> {
+  const calls: Call[] = [];
+  const asked = new Set<string>();
+  async function addCallsOn(resources: string[]): Promise<void> {
+    for (const resource of resources) {
+      if (!asked.has(resource)) calls.push(...(await callsOn(lookup, resource)).calls);
+      asked.add(resource);
+    }
+  }
+
+  await addCallsOn(clues.flatMap((clue) => clue.resources));
+
+  // The history cannot be asked for a request id, only searched.
+  let sought = unseen(clues, calls).filter((clue) => clue.requestId);
+  const isLastSought = (call: Call): boolean => {
+    sought = unseen(sought, [call]);
+    return sought.length === 0;
+  };
+  if (sought.length > 0) calls.push(...(await recentCalls(lookup, { mostPages, until: isLastSought })).calls);
+  await addCallsOn(clues.flatMap((clue) => callsBehind(clue, calls)).map((call) => call.resource));
+
+  if ([...asked].some((resource) => /^(vpn|cgw)-/.test(resource)))
+    calls.push(...(await callsNamed(lookup, vpnLifecycle, { mostPages })).calls);
+  return calls;
 }

@@ -1,10 +1,9 @@
 import { descriptionFaults, overQuota, peerIsNoId } from '../../families/rule/limits.ts';
-import type { Call } from '../../model/call.ts';
+import type { Call, Caller } from '../../model/call.ts';
 import { repeatedEntries } from '../../model/entry.ts';
 import type { LivePrefixList } from '../../model/live.ts';
 import type { Plan } from '../../model/plan.ts';
-import type { Rule } from '../../model/rule.ts';
-import { unknownValue } from '../../model/rule.ts';
+import { type Rule, unknownValue } from '../../model/rule.ts';
 import { second } from '../../model/time.ts';
 
 /** EC2's side of one group during a forecast. Each call is recorded, and says whether it passed. */
@@ -23,36 +22,20 @@ export interface Limits {
 
 const hasBadDescription = (rule: Rule): boolean => descriptionFaults(rule.description).length > 0;
 
-export function plannedGroup(
-  id: string,
-  initial: Rule[],
-  plan: Plan,
-  { ruleQuota, prefixLists }: Limits,
-): PlannedGroup {
+export function plannedGroup(id: string, initial: Rule[], plan: Plan, limits: Limits): PlannedGroup {
+  const { ruleQuota, prefixLists } = limits;
   const rules = new Map(initial.map((rule) => [rule.key, rule]));
   const calls: Call[] = [];
-  const caller = {
-    kind: 'terraform',
-    name: 'Terraform',
-    principal: 'plan',
-    session: 'plan',
-    toolchain: plan.state.toolchain,
-  } as const;
+  const { toolchain } = plan.state;
+  const caller: Caller = { kind: 'terraform', name: 'Terraform', principal: 'plan', session: 'plan', toolchain };
 
   function record(action: Call['action'], address: string, requested: Rule[], code?: string): boolean {
-    const call = {
-      id: `${id} ${calls.length}`,
-      time: calls.length * second,
-      resource: id,
-      caller,
-      address,
-      planned: true,
-    };
+    const call = { id: `${id} ${calls.length}`, time: calls.length * second, resource: id, caller, address };
     const request =
       action === 'modify-rules'
         ? { edits: requested.map((rule) => ({ ...rule, ...rule.written })) }
         : { direction: requested[0]?.direction, rules: requested, ruleIds: [], unmatched: [] };
-    calls.push({ ...call, action, ...request, error: code ? { code, message: '' } : undefined } as Call);
+    calls.push({ ...call, action, ...request, planned: true, error: code ? { code, message: '' } : undefined } as Call);
     return code === undefined;
   }
 

@@ -1,8 +1,6 @@
 import { text } from '../../input/fields.ts';
-import type { Values } from '../../input/values.ts';
-import { textOf, textsOf } from '../../input/values.ts';
-import type { Call, PropagationCall } from '../../model/call.ts';
-import { callsOf, isResourceId, succeeded } from '../../model/call.ts';
+import { textOf, textsOf, type Values } from '../../input/values.ts';
+import { type Call, callsOf, isResourceId, type PropagationCall, succeeded } from '../../model/call.ts';
 import type { Propagation } from '../../model/entry.ts';
 import { fix, ignoreChanges } from '../../model/fix.ts';
 import type { LiveTable } from '../../model/live.ts';

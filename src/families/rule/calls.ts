@@ -1,6 +1,13 @@
 import { asText, field, list, text } from '../../input/fields.ts';
-import type { Action, Call, CallBase } from '../../model/call.ts';
-import { isResourceId, type ModifyRulesCall, type RuleCall, succeeded } from '../../model/call.ts';
+import {
+  type Action,
+  type Call,
+  type CallBase,
+  isResourceId,
+  type ModifyRulesCall,
+  type RuleCall,
+  succeeded,
+} from '../../model/call.ts';
 import { entriesWithout } from '../../model/entry.ts';
 import { InputError } from '../../model/errors.ts';
 import {
@@ -75,12 +82,8 @@ export function answeredRules(response: unknown): unknown[] {
   return [...list(response, 'securityGroupRuleSet'), ...list(response, 'revokedSecurityGroupRuleSet')];
 }
 
-function ruleDetails({
-  eventName,
-  resource: group,
-  request,
-  response,
-}: Exchange): Omit<RuleCall, keyof CallBase | 'action'> {
+function ruleDetails(exchange: Exchange): Omit<RuleCall, keyof CallBase | 'action'> {
+  const { eventName, resource: group, request, response } = exchange;
   const direction = eventName.endsWith('Egress') ? 'egress' : 'ingress';
   const permissions = [...list(request, 'ipPermissions'), ...(text(request, 'ipProtocol') ? [request] : [])];
   const requested = rulesIn(permissions, group, direction);

@@ -1,7 +1,6 @@
 import { isAddress } from '../../fix/hcl.ts';
 import { sharedEntries } from '../../model/entry.ts';
-import type { Body, Command, Edit, Fix, Hcl, Part } from '../../model/fix.ts';
-import { fix, run } from '../../model/fix.ts';
+import { type Body, type Command, type Edit, type Fix, fix, type Hcl, type Part, run } from '../../model/fix.ts';
 import { indexBy } from '../../model/index-by.ts';
 import { allProtocols, describeTraffic, hasPorts, legacyRuleType, type Rule } from '../../model/rule.ts';
 import { has, type Toolchain } from '../../model/toolchain.ts';

@@ -1,9 +1,7 @@
-import type { Call, RuleCall } from '../../model/call.ts';
-import { callsOf, isResourceId, rulesOf } from '../../model/call.ts';
+import { type Call, callsOf, isResourceId, type RuleCall, rulesOf } from '../../model/call.ts';
 import { fix } from '../../model/fix.ts';
 import type { LiveGroup } from '../../model/live.ts';
 import { changesOf, destroys } from '../../model/plan.ts';
-import type { Rule } from '../../model/rule.ts';
 import {
   allProtocols,
   describeRules,
@@ -11,6 +9,7 @@ import {
   isOpenToAll,
   isStandIn,
   prefixListsIn,
+  type Rule,
   toRule,
 } from '../../model/rule.ts';
 import type { Family, Topic } from '../family.ts';

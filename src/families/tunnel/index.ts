@@ -1,10 +1,11 @@
 import { field, text } from '../../input/fields.ts';
-import { textOf } from '../../input/values.ts';
+import { isTrue, objectsOf, textOf, textsOf, type Values } from '../../input/values.ts';
 import type { PlainCall } from '../../model/call.ts';
+import type { DeclaredTunnel } from '../../model/declaration.ts';
 import type { LiveVpn, Needs } from '../../model/live.ts';
+import { digestKey, type TunnelOptions, type TunnelStatus, tunnelOptionNames } from '../../model/tunnel.ts';
 import type { ActionReader, Actions, Topic } from '../family.ts';
 import { keyOf, requestedTunnels, tunnelSettings } from './calls.ts';
-import { telemetryOf, tunnelOf } from './claims.ts';
 
 const removal = (eventName: string, alreadyGone: string): ActionReader<PlainCall> => ({
   events: [eventName],
@@ -79,3 +80,32 @@ export const customerGateways = {
   liveIn: (): undefined => undefined,
   reads: (): Needs => ({ vpns: true }),
 } satisfies Topic;
+
+/** The provider writes 0, false or [] for an option that EC2 leaves out. */
+function optionOf(name: string, value: unknown): string | undefined {
+  if (name === 'log_options') {
+    const [log] = objectsOf(objectsOf(value)[0]?.cloudwatch_log_options);
+    return isTrue(log?.log_enabled) ? textOf(log?.log_group_arn) : undefined;
+  }
+  if (Array.isArray(value)) return textsOf(value).sort().join() || undefined;
+  const text = value === true ? 'true' : textOf(value);
+  return text === '0' || text === 'false' ? undefined : text;
+}
+
+function tunnelOf(values: Values, prefix: 'tunnel1' | 'tunnel2'): DeclaredTunnel {
+  const options = Object.keys(tunnelOptionNames).map((name) => [name, optionOf(name, values[`${prefix}_${name}`])]);
+  return {
+    outsideAddress: textOf(values[`${prefix}_address`]),
+    insideAddress: textOf(values[`${prefix}_vgw_inside_address`]),
+    key: digestKey(values[`${prefix}_preshared_key`]),
+    options: Object.fromEntries(options.filter(([, value]) => value !== undefined)) as TunnelOptions,
+  };
+}
+
+function telemetryOf(values: Values): TunnelStatus[] {
+  return objectsOf(values.vgw_telemetry).map((status) => ({
+    outsideAddress: textOf(status.outside_ip_address) ?? '',
+    up: status.status === 'UP',
+    changedAt: Date.parse(textOf(status.last_status_change) ?? '') || undefined,
+  }));
+}

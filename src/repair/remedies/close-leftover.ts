@@ -1,13 +1,18 @@
+import { isEqual } from 'es-toolkit';
 import { areLive, isSuperseded, refusedRequests } from '../../evidence/edits.ts';
 import type { Group } from '../../evidence/evidence.ts';
 import { changesTo, currentEntries, makerOf } from '../../evidence/history.ts';
 import { isInState, ownersOf } from '../../evidence/ownership.ts';
 import { byTerraform, type Call, rulesOf } from '../../model/call.ts';
+import { allDeclarations, declarationsOf, type States } from '../../model/declaration.ts';
 import { sharedEntries } from '../../model/entry.ts';
-import { allProtocols, describeRules, isOpenToAll, type Rule } from '../../model/rule.ts';
-import { minute } from '../../model/time.ts';
+import type { Finding } from '../../model/finding.ts';
+import { indexBy } from '../../model/index-by.ts';
+import { allProtocols, describeRules, isOpenToAll, legacyRuleType, type Rule } from '../../model/rule.ts';
+import { digest } from '../../model/stand-in.ts';
+import { day, minute } from '../../model/time.ts';
 import { overlaps } from '../../model/traffic.ts';
-import { markOf } from '../earlier-states.ts';
+import type { Store } from '../../store/store.ts';
 import { ruleSteps } from '../step.ts';
 import { allOf, type Case, type Decision, firstOf, noState, type RemedyOf, unreadableState } from './decision.ts';
 
@@ -61,4 +66,30 @@ export function closeLeftover(remedy: RemedyOf<'close-leftover'>, it: Case, decl
   );
   const text = `Revokes the leftover ${describeRules(leftovers, 6)}. Its replacement is live.`;
   return [{ steps: ruleSteps('revoke', leftovers), text, risks }];
+}
+
+/** A state's rules as last seen, and before that: the guard may look between an apply and its repair. */
+type Seen = [latest: string[], before: string[]];
+
+const partition = 'declared-rules';
+
+function markOf(address: string, { key }: Rule): string {
+  return digest(`${address} ${key}`);
+}
+
+/** A leftover is in no state, so only an earlier one can show whose it was. Only one resource type leaves any. */
+export async function rememberStates(store: Store, states: States): Promise<void> {
+  const owners = declarationsOf(allDeclarations(states), 'rules').filter(({ type }) => type === legacyRuleType);
+  const seen = new Map((await store.list<Seen>(partition)).map(({ key, value }) => [key, value]));
+  for (const [key, declared] of indexBy(owners, ({ state }) => [state.name])) {
+    const marks = declared.flatMap(({ address, entries: rules }) => rules.map((rule) => markOf(address, rule)));
+    const [latest = []] = seen.get(key) ?? [];
+    if (!isEqual(marks, latest))
+      await store.put<Seen>({ partition, key }, [marks, latest], { expiresAt: Date.now() + 30 * day });
+  }
+}
+
+export async function declaredEarlier(store: Store, owners: Finding['owners']): Promise<string[]> {
+  const seen = await Promise.all(owners.map(({ state }) => store.get<Seen>({ partition, key: state })));
+  return seen.flatMap((item) => item?.value.flat() ?? []);
 }

@@ -1,11 +1,10 @@
 import type { Remedy } from '../../model/finding.ts';
 import { seriesOf } from '../../model/stand-in.ts';
 import { tunnelsBefore } from '../../store/tunnels.ts';
-import type { Look, RepairContext } from '../context.ts';
-import { declaredEarlier } from '../earlier-states.ts';
-import { type Journal, type Repair, stepsSent } from '../journal.ts';
+import type { Look, Site } from '../context.ts';
+import { type Repair, stepsSent } from '../journal.ts';
 import { rulesIn } from '../step.ts';
-import { closeLeftover } from './close-leftover.ts';
+import { closeLeftover, declaredEarlier } from './close-leftover.ts';
 import type { Decision } from './decision.ts';
 import { handOver } from './hand-over.ts';
 import { reEnable } from './re-enable.ts';
@@ -22,11 +21,7 @@ export function seriesFor(remedy: FirstRemedy, resource: string, call: string): 
 }
 
 /** What is left of a repair's first phase. */
-export function decideOn(
-  repair: Repair,
-  journal: Journal,
-  { store }: RepairContext,
-): (look: Look) => Promise<Decision> {
+export function decideOn(repair: Repair, { journal, store }: Site): (look: Look) => Promise<Decision> {
   const { id, kind, resource, finding } = repair;
   const remedy = finding?.remedies.find((remedy): remedy is FirstRemedy => remedy.kind === kind);
   return async (look) => {

@@ -2,8 +2,7 @@ import type { Group } from '../../evidence/evidence.ts';
 import { changesTo, makerOf } from '../../evidence/history.ts';
 import { isInState, ownersOf } from '../../evidence/ownership.ts';
 import { byTerraform, describeCaller } from '../../model/call.ts';
-import type { Owner } from '../../model/declaration.ts';
-import { declarationsOf } from '../../model/declaration.ts';
+import { declarationsOf, type Owner } from '../../model/declaration.ts';
 import { describeRules, type Rule } from '../../model/rule.ts';
 import { type Case, firstOf, unreadableState } from './decision.ts';
 

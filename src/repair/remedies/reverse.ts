@@ -1,4 +1,3 @@
-import { uniqBy } from 'es-toolkit';
 import { areLive } from '../../evidence/edits.ts';
 import { currentEntries } from '../../evidence/history.ts';
 import { isInState, isListedByHolder, ownersOf } from '../../evidence/ownership.ts';
@@ -6,7 +5,7 @@ import { fateOf } from '../../evidence/stand-ins.ts';
 import { toPropagation } from '../../families/propagation/index.ts';
 import { byTerraform } from '../../model/call.ts';
 import type { StateInfo } from '../../model/declaration.ts';
-import { entriesWithout, includesEntry, sharedEntries } from '../../model/entry.ts';
+import { distinctEntries, entriesWithout, includesEntry, sharedEntries } from '../../model/entry.ts';
 import { describeRules, isStandIn, type Rule } from '../../model/rule.ts';
 import { covers } from '../../model/traffic.ts';
 import type { Look } from '../context.ts';
@@ -64,13 +63,13 @@ function reverseRules(repair: Repair, look: Look, text: string): Decision {
   const sent = stepsSent(repair);
   const own = coversOf(repair, look);
   const beside = live.filter(({ id }) => own.some(({ original }) => id && original.id === id));
-  const removed = uniqBy([...rulesIn(sent, 'revoke'), ...beside], ({ key }) => key).filter((rule) => !isStandIn(rule));
+  const removed = distinctEntries([...rulesIn(sent, 'revoke'), ...beside]).filter((rule) => !isStandIn(rule));
   const missing = entriesWithout(removed, entriesWithout(live, beside));
   // A rule that someone has made again since has another description, and is theirs.
   const asTheyWere = entriesWithout(rulesIn(sent, 'authorize'), removed);
   const isAdded = (rule: Rule): boolean =>
     sharedEntries(asTheyWere, [rule]).some(({ description }) => description === rule.description);
-  const added = uniqBy([...own.flatMap(({ standIns }) => standIns), ...live.filter(isAdded)], ({ key }) => key);
+  const added = distinctEntries([...own.flatMap(({ standIns }) => standIns), ...live.filter(isAdded)]);
   if (missing.length + added.length === 0) return [];
 
   const plain = added.filter((rule) => !isStandIn(rule));

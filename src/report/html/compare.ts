@@ -1,21 +1,21 @@
-import type { Evidence, Group, Table } from '../../evidence/evidence.ts';
-import { declarationsOf } from '../../model/declaration.ts';
+import { uniq } from 'es-toolkit';
+import type { Evidence, Parent } from '../../evidence/evidence.ts';
+import { holdersOf, liveEntries, ownershipOf } from '../../evidence/ownership.ts';
+import type { Family } from '../../families/family.ts';
+import type { Entry } from '../../model/entry.ts';
 import type { Finding } from '../../model/finding.ts';
-import type { Rule } from '../../model/rule.ts';
+import { indexBy } from '../../model/index-by.ts';
 
-/** A rule, or the gateway of a propagation. */
-export type Item = Rule | string;
-
-interface Claim {
-  item: Item;
+interface Mention {
+  item: Entry;
   address: string;
   /** False in a group's or table's own state, which lists whatever the last refresh saw, whoever made it. */
   declared: boolean;
 }
 
 interface Sides {
-  claims: Claim[];
-  live?: Item;
+  claims: Mention[];
+  live?: Entry;
 }
 
 export interface Row extends Sides {
@@ -33,6 +33,7 @@ interface Known {
 export interface Comparison extends Known {
   /** Those that findings are about come first, then those that differ. */
   rows: Row[];
+  family: Family;
 }
 
 function matchOf({ claims, live }: Sides, { statesKnown, liveKnown }: Known): Row['match'] {
@@ -45,48 +46,27 @@ function matchOf({ claims, live }: Sides, { statesKnown, liveKnown }: Known): Ro
 }
 
 const differences = new Set<Row['match']>(['Declared twice', 'Not declared', 'Not live']);
-const keyOf = (item: Item): string => (typeof item === 'string' ? item : item.key);
 const weightOf = ({ concerned, differs }: Row): number => (concerned ? 2 : 0) + (differs ? 1 : 0);
 
-function compare(claims: Claim[], live: Item[] | undefined, concerned: Set<string>, { states }: Evidence): Comparison {
-  const byKey = new Map<string, Sides>(live?.map((item) => [keyOf(item), { claims: [], live: item }]));
-  for (const claim of claims) {
-    const sides = byKey.get(keyOf(claim.item));
-    if (sides) sides.claims.push(claim);
-    else byKey.set(keyOf(claim.item), { claims: [claim] });
-  }
+export function compare(parent: Parent, findings: Finding[], { states }: Evidence): Comparison {
+  const mentions = (address: string, entries: Entry[], isDeclared: (entry: Entry) => boolean): Mention[] =>
+    entries.map((item) => ({ item, address, declared: isDeclared(item) }));
+  const claims = [
+    ...ownershipOf(parent).standalone.flatMap(({ address, entries }) => mentions(address, entries, () => true)),
+    ...holdersOf(parent).flatMap(({ address, entries, inline }) =>
+      mentions(address, entries, (entry) => inline.includes(parent.family.argumentOf(entry))),
+    ),
+  ];
+  const found = liveEntries(parent) ?? (parent.missing ? [] : undefined);
+  const claimsByKey = indexBy(claims, ({ item }) => [item.key]);
+  const liveByKey = new Map(found?.map((entry) => [entry.key, entry]));
+  const concerned = new Set(findings.flatMap(({ rules }) => rules.map(({ key }) => key)));
   const statesKnown = (claims.length > 0 || states.readable.length > 0) && states.unreadable.length === 0;
-  const known = { statesKnown, liveKnown: live !== undefined };
-  const rows = [...byKey].map(([key, sides]) => {
+  const known = { statesKnown, liveKnown: found !== undefined };
+  const rows = uniq([...liveByKey.keys(), ...claimsByKey.keys()]).map((key) => {
+    const sides = { claims: claimsByKey.get(key) ?? [], live: liveByKey.get(key) };
     const match = matchOf(sides, known);
-    return {
-      claims: sides.claims,
-      live: sides.live,
-      match,
-      differs: differences.has(match),
-      concerned: concerned.has(key),
-    };
+    return { ...sides, match, differs: differences.has(match), concerned: concerned.has(key) };
   });
-  return { rows: rows.sort((a, b) => weightOf(b) - weightOf(a)), ...known };
-}
-
-export function compareRules({ declared, live, missing }: Group, findings: Finding[], evidence: Evidence): Comparison {
-  const claims = declarationsOf(declared, 'rules').flatMap(({ address, entries: rules }) =>
-    rules.map((item) => ({ item, address, declared: true })),
-  );
-  const listed = declarationsOf(declared, 'group').flatMap(({ address, entries: rules, inline }) =>
-    rules.map((item) => ({ item, address, declared: inline.includes(item.direction) })),
-  );
-  const concerned = new Set(findings.flatMap(({ rules }) => rules.map(keyOf)));
-  return compare([...claims, ...listed], live?.rules ?? (missing ? [] : undefined), concerned, evidence);
-}
-
-export function comparePropagations({ declared, live }: Table, evidence: Evidence): Comparison {
-  const claims = declarationsOf(declared, 'propagation').flatMap(({ address, entries }) =>
-    entries.map(({ gateway }) => ({ item: gateway, address, declared: true })),
-  );
-  const listed = declarationsOf(declared, 'table').flatMap(({ address, entries, inline }) =>
-    entries.map(({ gateway }) => ({ item: gateway, address, declared: inline.length > 0 })),
-  );
-  return compare([...claims, ...listed], live?.propagatingGateways, new Set(), evidence);
+  return { rows: rows.sort((a, b) => weightOf(b) - weightOf(a)), ...known, family: parent.family };
 }

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
-import type { Evidence, Group, Subject, Table, Vpn } from '../../evidence/evidence.ts';
+import { type Evidence, isParent, type Subject, type Vpn } from '../../evidence/evidence.ts';
 import type { Finding, Resource } from '../../model/finding.ts';
 import { consoleLink } from '../wording.ts';
-import { comparePropagations, compareRules } from './compare.ts';
+import { compare } from './compare.ts';
 import { FindingCard } from './finding.tsx';
 import { SideBySide } from './side-by-side.tsx';
 import { Timeline } from './timeline.tsx';
@@ -22,20 +22,10 @@ const kinds: Record<Resource['kind'], string> = {
 };
 
 function Sides({ subject, evidence, findings }: Context & { findings: Finding[] }): VNode | null {
-  switch (subject.topic.kind) {
-    case 'vpn':
-      return <Tunnels vpn={subject as Vpn} />;
-    case 'group': {
-      const comparison = compareRules(subject as Group, findings, evidence);
-      return <SideBySide title="Rules" comparison={comparison} planned={evidence.plan !== undefined} />;
-    }
-    case 'table':
-      return (
-        <SideBySide title="Propagation" comparison={comparePropagations(subject as Table, evidence)} planned={false} />
-      );
-    default:
-      return null;
-  }
+  if (!isParent(subject)) return subject.topic.kind === 'vpn' ? <Tunnels vpn={subject as Vpn} /> : null;
+  // Only rules are played through a plan.
+  const planned = evidence.plan !== undefined && subject.topic.kind === 'group';
+  return <SideBySide comparison={compare(subject, findings, evidence)} planned={planned} />;
 }
 
 /** One resource: its findings, and then what the sources say of it. */

@@ -1,6 +1,6 @@
 import type { EC2Client, SecurityGroup } from '@aws-sdk/client-ec2';
 import type { Needs } from '../../model/live.ts';
-import type { Descriptions } from './descriptions.ts';
+import type { Descriptions, Kind } from './descriptions.ts';
 import { describe } from './ec2-calls.ts';
 import { permissionsOf } from './groups.ts';
 
@@ -15,6 +15,10 @@ function referrersOf(ids: Set<string | undefined>, groups: SecurityGroup[] = [])
   return groups.filter(refers).flatMap(({ GroupId }) => GroupId ?? []);
 }
 
+export async function answersTo(asked: { [K in Kind]?: Promise<Descriptions[K]> }): Promise<Descriptions> {
+  return Object.fromEntries(await Promise.all(Object.entries(asked).map(async ([kind, call]) => [kind, await call])));
+}
+
 export async function describeNeeds(client: EC2Client, needs: Needs): Promise<Descriptions> {
   const { groups: ids = [], everyGroup, prefixLists } = needs;
   const asked = new Set<string | undefined>(ids);
@@ -25,35 +29,24 @@ export async function describeNeeds(client: EC2Client, needs: Needs): Promise<De
     const inRules = prefixListsIn((await groups)?.filter(({ GroupId }) => asked.has(GroupId)));
     return describe(client, 'PrefixLists', [...named, ...inRules]);
   };
-  const [SecurityGroups, SecurityGroupRules, PrefixLists, NetworkInterfaces, VpnConnections, RouteTables, VpnGateways] =
-    await Promise.all([
-      groups,
-      rules(),
-      prefixLists && lists(prefixLists),
-      describe(client, 'NetworkInterfaces', needs.interfacesOf),
-      describe(client, 'VpnConnections', needs.vpns ? 'all' : []),
-      describe(client, 'RouteTables', needs.tables),
-      describe(client, 'VpnGateways', needs.gateways),
-    ]);
-  return {
-    SecurityGroups,
-    SecurityGroupRules,
-    PrefixLists,
-    NetworkInterfaces,
-    VpnConnections,
-    RouteTables,
-    VpnGateways,
-  };
+  return answersTo({
+    SecurityGroups: groups,
+    SecurityGroupRules: rules(),
+    PrefixLists: prefixLists && lists(prefixLists),
+    NetworkInterfaces: describe(client, 'NetworkInterfaces', needs.interfacesOf),
+    VpnConnections: describe(client, 'VpnConnections', needs.vpns ? 'all' : []),
+    RouteTables: describe(client, 'RouteTables', needs.tables),
+    VpnGateways: describe(client, 'VpnGateways', needs.gateways),
+  });
 }
 
 export async function describeEverything(client: EC2Client): Promise<Descriptions> {
   const groups = describe(client, 'SecurityGroups', 'all');
-  const [SecurityGroups, SecurityGroupRules, PrefixLists, VpnConnections, RouteTables] = await Promise.all([
-    groups,
-    describe(client, 'SecurityGroupRules', 'all'),
-    groups.then((all) => describe(client, 'PrefixLists', prefixListsIn(all))),
-    describe(client, 'VpnConnections', 'all'),
-    describe(client, 'RouteTables', 'all'),
-  ]);
-  return { SecurityGroups, SecurityGroupRules, PrefixLists, VpnConnections, RouteTables };
+  return answersTo({
+    SecurityGroups: groups,
+    SecurityGroupRules: describe(client, 'SecurityGroupRules', 'all'),
+    PrefixLists: groups.then((all) => describe(client, 'PrefixLists', prefixListsIn(all))),
+    VpnConnections: describe(client, 'VpnConnections', 'all'),
+    RouteTables: describe(client, 'RouteTables', 'all'),
+  });
 }

@@ -37,23 +37,12 @@ export const idKeys = {
 export const kinds = Object.keys(idKeys) as Kind[];
 
 /** The account and region that the descriptions themselves give away. */
-export function scopeOf({ SecurityGroups = [], SecurityGroupRules = [], RouteTables = [] }: Descriptions): Scope {
-  const [group] = SecurityGroups;
-  const [rule] = SecurityGroupRules;
-  const [, , , region, account] = optional(group?.SecurityGroupArn ?? rule?.SecurityGroupRuleArn)?.split(':') ?? [];
-  return { account: account ?? optional(group?.OwnerId ?? rule?.GroupOwnerId ?? RouteTables[0]?.OwnerId), region };
-}
-
-/** A file may hold anything, and the model trusts its types. */
-export function required(value: string | undefined): string {
-  if (typeof value !== 'string') throw new TypeError('Text is missing.');
-  return value;
-}
-
-export function optional(value: string | null | undefined): string | undefined {
-  return value === undefined || value === null ? undefined : required(value);
+export function scopeOf({ SecurityGroups, SecurityGroupRules, RouteTables }: Descriptions): Scope {
+  const [group, rule] = [SecurityGroups?.[0], SecurityGroupRules?.[0]];
+  const [, , , region, account] = (group?.SecurityGroupArn ?? rule?.SecurityGroupRuleArn)?.split(':') ?? [];
+  return { account: account ?? group?.OwnerId ?? rule?.GroupOwnerId ?? RouteTables?.[0]?.OwnerId ?? undefined, region };
 }
 
 export function toTags(tags: Tag[] | undefined): Tags {
-  return Object.fromEntries(tags?.map(({ Key, Value }) => [required(Key), optional(Value) ?? '']) ?? []);
+  return Object.fromEntries(tags?.map(({ Key, Value }) => [Key ?? '', Value ?? '']) ?? []);
 }

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import {
   DescribeRegionsCommand,
   DescribeVpnConnectionsCommand,
@@ -12,8 +11,8 @@ import {
   paginateDescribeSecurityGroups,
 } from '@aws-sdk/client-ec2';
 import { chunk } from 'es-toolkit';
+import { TokenBucket } from 'limiter';
 import { type AwsSettings, clientConfig } from '../../aws/settings.ts';
-import { second } from '../../model/time.ts';
 import type { Descriptions, Kind } from './descriptions.ts';
 
 type Pages = AsyncIterable<Descriptions> | Promise<Descriptions>[];
@@ -52,17 +51,13 @@ const calls: Record<Kind, { filter: string; pages(client: EC2Client, input: { Fi
 
 const mostFilterValues = 200;
 
-const burst = 100;
-const refillTime = second / 20;
-
 /** Stays within EC2's bucket for Describe calls. A window of the same average would hold back a large audit. */
 export function describingClient(aws: AwsSettings): EC2Client {
   const client = new EC2Client(clientConfig(aws));
-  let fullAt = 0;
+  const bucket = new TokenBucket({ bucketSize: 100, tokensPerInterval: 20, interval: 'second' });
+  bucket.content = bucket.bucketSize;
   client.middlewareStack.add((next) => async (request) => {
-    fullAt = Math.max(fullAt, Date.now()) + refillTime;
-    const wait = fullAt - Date.now() - burst * refillTime;
-    if (wait > 0) await sleep(wait);
+    await bucket.removeTokens(1);
     return next(request);
   });
   return client;

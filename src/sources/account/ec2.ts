@@ -1,5 +1,5 @@
 import { once } from 'es-toolkit';
-import { throwExplained } from '../../aws/errors.ts';
+import { explainAwsError, throwExplained } from '../../aws/errors.ts';
 import { type AwsSettings, accountOfArn } from '../../aws/settings.ts';
 import type { Account, Live, Needs } from '../../model/live.ts';
 import { scopeOf } from './descriptions.ts';
@@ -20,4 +20,44 @@ export function ec2Account(aws: AwsSettings): Account {
   }
 
   return { settled: false, read: (needs) => read(needs).catch(throwExplained) };
+}
+
+export interface Targets {
+  /** One per account and region. */
+  targets: AwsSettings[];
+  /** The roles whose regions could not be listed. */
+  notChecked: { what: string; reason: string }[];
+}
+
+/** Such as `123456789012 eu-west-1`. */
+export function describeTarget({ role, region }: AwsSettings): string {
+  return [accountOfArn(role), region].filter(Boolean).join(' ') || 'the default region';
+}
+
+async function regionsEnabledFor(aws: AwsSettings): Promise<string[]> {
+  const { describingClient, enabledRegions } = await import('./ec2-calls.ts');
+  const hasRegion = await describingClient(aws)
+    .config.region()
+    .then(Boolean, () => false);
+  // Any region can list them all, so `all` works with none configured.
+  return enabledRegions(describingClient(hasRegion ? aws : { ...aws, region: 'us-east-1' }));
+}
+
+/** Each region for each role. No region means the usual one, `all` every enabled one, and no role the caller itself. */
+export async function targetsOf(aws: AwsSettings, regions: string[] = [], roles: string[] = []): Promise<Targets> {
+  const notChecked: Targets['notChecked'] = [];
+
+  async function inRegions(account: AwsSettings): Promise<AwsSettings[]> {
+    const names = regions.includes('all') ? await regionsEnabledFor(account) : [...new Set(regions)];
+    return regions.length > 0 ? names.map((region) => ({ ...account, region })) : [account];
+  }
+
+  const inRegionsAs = (role: string): Promise<AwsSettings[]> =>
+    inRegions({ ...aws, role }).catch((error) => {
+      notChecked.push({ what: describeTarget({ role }), reason: explainAwsError(error) ?? throwExplained(error) });
+      return [];
+    });
+
+  const accounts = roles.length > 0 ? [...new Set(roles)].map(inRegionsAs) : [inRegions(aws).catch(throwExplained)];
+  return { targets: (await Promise.all(accounts)).flat(), notChecked };
 }

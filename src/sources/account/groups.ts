@@ -3,7 +3,7 @@ import { entriesWithout } from '../../model/entry.ts';
 import { indexBy } from '../../model/index-by.ts';
 import type { LiveGroup } from '../../model/live.ts';
 import { type Direction, type PeerKind, type Rule, toRule } from '../../model/rule.ts';
-import { optional, required, toTags } from './descriptions.ts';
+import { toTags } from './descriptions.ts';
 
 const port = (value: number | undefined): number | undefined => (typeof value === 'number' ? value : undefined);
 
@@ -14,18 +14,18 @@ function peerKindOf(rule: SecurityGroupRule): PeerKind {
 }
 
 function fromDescribedRule(rule: SecurityGroupRule, owner: string | undefined): Rule {
-  const peerAccount = optional(rule.ReferencedGroupInfo?.UserId);
+  const peerAccount = rule.ReferencedGroupInfo?.UserId ?? undefined;
   return toRule({
-    group: required(rule.GroupId),
+    group: rule.GroupId ?? '',
     direction: rule.IsEgress ? 'egress' : 'ingress',
-    protocol: required(rule.IpProtocol),
+    protocol: rule.IpProtocol ?? '',
     fromPort: port(rule.FromPort),
     toPort: port(rule.ToPort),
-    peer: required(rule.CidrIpv4 || rule.CidrIpv6 || rule.PrefixListId || rule.ReferencedGroupInfo?.GroupId),
+    peer: (rule.CidrIpv4 || rule.CidrIpv6 || rule.PrefixListId || rule.ReferencedGroupInfo?.GroupId) ?? '',
     peerKind: peerKindOf(rule),
     peerAccount: peerAccount === (owner ?? rule.GroupOwnerId) ? undefined : peerAccount,
-    description: optional(rule.Description),
-    id: optional(rule.SecurityGroupRuleId),
+    description: rule.Description ?? undefined,
+    id: rule.SecurityGroupRuleId ?? undefined,
     tags: rule.Tags?.length ? toTags(rule.Tags) : undefined,
   });
 }
@@ -76,23 +76,23 @@ function toGroup(group: SecurityGroup, described: SecurityGroupRule[] = []): Liv
     ...described.map((rule) => rule.ReferencedGroupInfo).filter(isStale),
   ];
   return {
-    id: required(group.GroupId),
-    name: optional(group.GroupName),
-    description: optional(group.Description),
-    vpc: optional(group.VpcId),
-    owner: optional(group.OwnerId),
+    id: group.GroupId ?? '',
+    name: group.GroupName ?? undefined,
+    description: group.Description ?? undefined,
+    vpc: group.VpcId ?? undefined,
+    owner: group.OwnerId ?? undefined,
     tags: toTags(group.Tags),
     rules: isWhole ? withIds : [...withIds, ...entriesWithout(withoutIds, withIds)],
-    stalePeers: stale.length > 0 ? [...new Set(stale.map((peer) => required(peer.GroupId)))] : undefined,
+    stalePeers: stale.length > 0 ? [...new Set(stale.map((peer) => peer.GroupId ?? ''))] : undefined,
   };
 }
 
 /** A group that only its rules speak of is a group all the same. */
 export function toGroups(groups: SecurityGroup[] = [], rules: SecurityGroupRule[] = []): LiveGroup[] {
-  const rulesByGroup = indexBy(rules, (rule) => [required(rule.GroupId)]);
+  const rulesByGroup = indexBy(rules, (rule) => [rule.GroupId ?? '']);
   const described = new Set(groups.map((group) => group.GroupId));
   const implied = [...rulesByGroup]
     .filter(([id]) => !described.has(id))
     .map(([GroupId, [rule]]) => ({ GroupId, OwnerId: rule?.GroupOwnerId }));
-  return [...groups, ...implied].map((group) => toGroup(group, rulesByGroup.get(required(group.GroupId))));
+  return [...groups, ...implied].map((group) => toGroup(group, rulesByGroup.get(group.GroupId ?? '')));
 }

@@ -2,6 +2,7 @@ import { throwExplained } from '../../aws/errors.ts';
 import { type AwsSettings, accountOfArn } from '../../aws/settings.ts';
 import type { Scope } from '../../model/call.ts';
 import { isoTime } from '../../model/time.ts';
+import { answersTo } from './describe-needs.ts';
 import { type Descriptions, kinds, scopeOf } from './descriptions.ts';
 import { describe, describingClient } from './ec2-calls.ts';
 import { type SnapshotContent, snapshotFormat } from './snapshot-file.ts';
@@ -12,8 +13,7 @@ const secrets = new Set(['PreSharedKey', 'CustomerGatewayConfiguration']);
 async function describeAccount(aws: AwsSettings): Promise<{ scope: Scope; described: Descriptions }> {
   const client = describingClient(aws);
   const region = await client.config.region();
-  const answers = await Promise.all(kinds.map(async (kind) => [kind, await describe(client, kind, 'all')]));
-  const described: Descriptions = Object.fromEntries(answers);
+  const described = await answersTo(Object.fromEntries(kinds.map((kind) => [kind, describe(client, kind, 'all')])));
   return { scope: { account: accountOfArn(aws.role) ?? scopeOf(described).account, region }, described };
 }
 

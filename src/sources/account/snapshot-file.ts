@@ -1,10 +1,11 @@
 import { relative } from 'node:path';
-import { isPlainObject } from 'es-toolkit';
+import { isPlainObject, mapValues } from 'es-toolkit';
+import { array, type GenericSchema, getDotPath, nullish, type ObjectEntries, object, safeParse, string } from 'valibot';
 import { parseJson } from '../../input/json.ts';
 import { listFiles, nameOf, readBytes } from '../../input/read.ts';
 import type { Scope } from '../../model/call.ts';
 import { InputError } from '../../model/errors.ts';
-import { type Descriptions, kinds } from './descriptions.ts';
+import { type Descriptions, type Kind, kinds } from './descriptions.ts';
 
 export const snapshotFormat = 1;
 
@@ -19,6 +20,64 @@ export interface SnapshotFile {
   content: SnapshotContent;
 }
 
+const texts = (...names: string[]): ObjectEntries => Object.fromEntries(names.map((name) => [name, nullish(string())]));
+const listOf = (entries: ObjectEntries): GenericSchema => nullish(array(object(entries)));
+
+const tags = listOf({ Key: string(), ...texts('Value') });
+const peerGroup = texts('GroupId', 'UserId', 'Description');
+const permissions = listOf({
+  IpProtocol: string(),
+  IpRanges: listOf({ CidrIp: string(), ...texts('Description') }),
+  Ipv6Ranges: listOf({ CidrIpv6: string(), ...texts('Description') }),
+  PrefixListIds: listOf({ PrefixListId: string(), ...texts('Description') }),
+  UserIdGroupPairs: listOf(peerGroup),
+});
+
+/** The parts that tfmedic reads. A file may hold anything, and the model trusts its types. */
+const shapes: Record<Kind, ObjectEntries> = {
+  SecurityGroups: {
+    GroupId: string(),
+    ...texts('GroupName', 'Description', 'VpcId', 'OwnerId', 'SecurityGroupArn'),
+    IpPermissions: permissions,
+    IpPermissionsEgress: permissions,
+    Tags: tags,
+  },
+  SecurityGroupRules: {
+    GroupId: string(),
+    IpProtocol: string(),
+    ReferencedGroupInfo: nullish(object(peerGroup)),
+    Tags: tags,
+    ...texts('SecurityGroupRuleId', 'SecurityGroupRuleArn', 'GroupOwnerId', 'Description'),
+    ...texts('CidrIpv4', 'CidrIpv6', 'PrefixListId'),
+  },
+  VpnConnections: {
+    VpnConnectionId: string(),
+    State: string(),
+    Tags: tags,
+    VgwTelemetry: listOf(texts('OutsideIpAddress')),
+    ...texts('CustomerGatewayId', 'VpnGatewayId', 'TransitGatewayId'),
+    Options: nullish(object({ TunnelOptions: listOf(texts('OutsideIpAddress')) })),
+  },
+  RouteTables: {
+    RouteTableId: string(),
+    ...texts('VpcId', 'OwnerId'),
+    Tags: tags,
+    Associations: listOf({}),
+    PropagatingVgws: listOf({ GatewayId: string() }),
+  },
+  NetworkInterfaces: {
+    NetworkInterfaceId: string(),
+    Groups: listOf({ GroupId: string() }),
+    TagSet: tags,
+    Attachment: nullish(object(texts('InstanceId'))),
+    ...texts('InterfaceType', 'Status', 'Description'),
+  },
+  PrefixLists: { PrefixListId: string(), ...texts('PrefixListName') },
+  VpnGateways: { VpnGatewayId: string(), VpcAttachments: listOf(texts('VpcId')) },
+};
+
+const described = object({ ...mapValues(shapes, listOf), tfmedic: nullish(object(texts('account', 'region'))) });
+
 const wayOut = 'Save one with `tfmedic snapshot`, or with `aws ec2 describe-security-groups --output json`';
 
 function toSnapshotFile(value: unknown, name: string): SnapshotFile | undefined {
@@ -26,7 +85,11 @@ function toSnapshotFile(value: unknown, name: string): SnapshotFile | undefined 
   if (value.tfmedic && value.tfmedic.format !== snapshotFormat) {
     throw new InputError(`${name} was saved in another format than this tfmedic reads. Upgrade, or save it again`);
   }
-  return { name, content: value };
+  const [issue] = safeParse(described, value, { abortEarly: true }).issues ?? [];
+  if (!issue) return { name, content: value };
+  throw new InputError(
+    `${name} is not as \`aws ec2 describe-*\` writes it, at ${getDotPath(issue)}. Save it again, without --query`,
+  );
 }
 
 /** A folder may hold other things, but a broken `.json` file could be a part of the snapshot. */

@@ -4,7 +4,7 @@ import type { Scope } from '../../model/call.ts';
 import { InputError } from '../../model/errors.ts';
 import { indexBy } from '../../model/index-by.ts';
 import type { Account, Live } from '../../model/live.ts';
-import { type Descriptions, idKeys, type Kind, kinds, optional, scopeOf } from './descriptions.ts';
+import { type Descriptions, idKeys, type Kind, kinds, scopeOf } from './descriptions.ts';
 import { readSnapshotFiles, type SnapshotFile } from './snapshot-file.ts';
 import { toLive } from './to-live.ts';
 
@@ -20,25 +20,10 @@ const toSnapshot = (live: Live): Snapshot => ({
   read: async () => live,
 });
 
-/** The mapping throws a TypeError where a value is not as EC2 gives it. */
-function orMalformed<T>(files: SnapshotFile[], map: () => T): T {
-  try {
-    return map();
-  } catch (error) {
-    if (!(error instanceof TypeError)) throw error;
-    if (files.length > 1) for (const file of files) orMalformed([file], () => toLive(file.content, {}));
-    throw new InputError(
-      `${files[0]?.name} is not as \`aws ec2 describe-*\` writes it. Save it again, without --query`,
-    );
-  }
-}
-
 function ownScope(file: SnapshotFile): Scope {
   const { tfmedic: header, RouteTables, ...described } = file.content;
   // In a shared VPC a table belongs to another account, so its owner sets no file apart.
-  return orMalformed([file], () =>
-    header ? { account: optional(header.account), region: optional(header.region) } : scopeOf(described),
-  );
+  return header ? { account: header.account, region: header.region } : scopeOf(described);
 }
 
 /** Some answers name no account or region. Such a file goes with the others, or else with those in its folder. */
@@ -75,12 +60,10 @@ function mergeKind(files: SnapshotFile[], kind: Kind): unknown[] | undefined {
 /** One snapshot for each account and region that these files and folders describe. */
 export async function readSnapshots(paths: string[]): Promise<Snapshot[]> {
   const all = (await Promise.all([...new Set(paths)].map(readSnapshotFiles))).flat();
-  return splitByScope(all).map(({ scope, files }) =>
-    orMalformed(files, () => {
-      const described: Descriptions = Object.fromEntries(kinds.map((kind) => [kind, mergeKind(files, kind)]));
-      return toSnapshot(toLive(described, { ...scope, account: scope.account ?? scopeOf(described).account }));
-    }),
-  );
+  return splitByScope(all).map(({ scope, files }) => {
+    const described: Descriptions = Object.fromEntries(kinds.map((kind) => [kind, mergeKind(files, kind)]));
+    return toSnapshot(toLive(described, { ...scope, account: scope.account ?? scopeOf(described).account }));
+  });
 }
 
 /** What the snapshots know of one account and region. Of one that they do not cover, every kind is unknown. */
@@ -93,8 +76,4 @@ export function snapshotOf(snapshots: Snapshot[], scope: Scope): Snapshot {
     throw new InputError(`The snapshots cover several accounts or regions (${names}). Give only the one to use`);
   }
   return fitting[0] ?? toSnapshot(scope);
-}
-
-export async function snapshotAccount(paths: string[]): Promise<Snapshot> {
-  return snapshotOf(await readSnapshots(paths), {});
 }

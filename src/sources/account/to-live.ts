@@ -1,44 +1,44 @@
 import type { ManagedPrefixList, NetworkInterface, RouteTable, VpnGateway } from '@aws-sdk/client-ec2';
 import type { Scope } from '../../model/call.ts';
 import type { Live, LiveGateway, LiveInterface, LivePrefixList, LiveTable } from '../../model/live.ts';
-import { type Descriptions, optional, required, toTags } from './descriptions.ts';
+import { type Descriptions, toTags } from './descriptions.ts';
 import { toGroups } from './groups.ts';
 import { toVpn } from './vpns.ts';
 
 function toTable(table: RouteTable): LiveTable {
   return {
-    id: required(table.RouteTableId),
-    vpc: optional(table.VpcId),
+    id: table.RouteTableId ?? '',
+    vpc: table.VpcId ?? undefined,
     main: table.Associations?.some((association) => association.Main) ?? false,
     tags: toTags(table.Tags),
-    propagatingGateways: table.PropagatingVgws?.map(({ GatewayId }) => required(GatewayId)) ?? [],
+    propagatingGateways: table.PropagatingVgws?.map(({ GatewayId }) => GatewayId ?? '') ?? [],
   };
 }
 
 function toInterface(described: NetworkInterface): LiveInterface {
   return {
-    id: required(described.NetworkInterfaceId),
-    groups: described.Groups?.map(({ GroupId }) => required(GroupId)) ?? [],
-    type: optional(described.InterfaceType),
-    status: optional(described.Status),
-    description: optional(described.Description) || undefined,
-    instance: optional(described.Attachment?.InstanceId),
+    id: described.NetworkInterfaceId ?? '',
+    groups: described.Groups?.map(({ GroupId }) => GroupId ?? '') ?? [],
+    type: described.InterfaceType ?? undefined,
+    status: described.Status ?? undefined,
+    description: described.Description || undefined,
+    instance: described.Attachment?.InstanceId ?? undefined,
     tags: toTags(described.TagSet),
   };
 }
 
 function toPrefixList(list: ManagedPrefixList): LivePrefixList {
   return {
-    id: required(list.PrefixListId),
-    name: optional(list.PrefixListName),
+    id: list.PrefixListId ?? '',
+    name: list.PrefixListName ?? undefined,
     family: list.AddressFamily === 'IPv6' ? 'ipv6' : 'ipv4',
     maxEntries: list.OwnerId === 'AWS' ? undefined : Number(list.MaxEntries) || undefined,
   };
 }
 
-function toGateway({ VpnGatewayId, VpcAttachments = [] }: VpnGateway): LiveGateway {
-  const attached = VpcAttachments.filter(({ State }) => State === 'attached');
-  return { id: required(VpnGatewayId), attachedVpcs: attached.map(({ VpcId }) => required(VpcId)) };
+function toGateway({ VpnGatewayId, VpcAttachments }: VpnGateway): LiveGateway {
+  const attached = (VpcAttachments ?? []).filter(({ State }) => State === 'attached');
+  return { id: VpnGatewayId ?? '', attachedVpcs: attached.map(({ VpcId }) => VpcId ?? '') };
 }
 
 /** The one way from EC2's shapes into the model, for the SDK's answers and the CLI's files alike. Keys stop here. */

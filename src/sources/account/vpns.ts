@@ -1,4 +1,5 @@
 import type { TunnelOption, VgwTelemetry, VpnConnection } from '@aws-sdk/client-ec2';
+import { objectsOf, textsOf } from '../../input/values.ts';
 import type { LiveVpn } from '../../model/live.ts';
 import {
   digestKey,
@@ -7,21 +8,19 @@ import {
   type TunnelStatus,
   tunnelOptionNames,
 } from '../../model/tunnel.ts';
-import { optional, required, toTags } from './descriptions.ts';
+import { toTags } from './descriptions.ts';
 
 /** A response spells `IKEVersions` and `DPD…` in another case than a request does. */
 const optionsByName = new Map(Object.entries(tunnelOptionNames).map(([option, name]) => [name.toLowerCase(), option]));
 
 function optionText(value: TunnelOption[keyof TunnelOption]): string {
-  if (Array.isArray(value)) {
-    return value
-      .map((item) => ('Value' in item ? String(item.Value) : ''))
+  if (Array.isArray(value))
+    return textsOf(objectsOf(value).map(({ Value }) => Value))
       .sort()
-      .join(',');
-  }
+      .join();
   if (typeof value !== 'object') return String(value ?? '');
   const log = value?.CloudWatchLogOptions;
-  return log?.LogEnabled ? (optional(log.LogGroupArn) ?? '') : 'off';
+  return log?.LogEnabled ? (log.LogGroupArn ?? '') : 'off';
 }
 
 function toOptions(tunnel: TunnelOption): TunnelOptions {
@@ -35,15 +34,15 @@ function toOptions(tunnel: TunnelOption): TunnelOptions {
 
 function toStatus({ OutsideIpAddress, Status, LastStatusChange }: VgwTelemetry): TunnelStatus {
   const changedAt = new Date(LastStatusChange ?? Number.NaN).getTime() || undefined;
-  return { outsideAddress: required(OutsideIpAddress), up: Status === 'UP', changedAt };
+  return { outsideAddress: OutsideIpAddress ?? '', up: Status === 'UP', changedAt };
 }
 
 /** Neither list has a documented order, so they are joined on the outside address, which a pending tunnel may lack. */
-function toTunnels({ Options, VgwTelemetry = [] }: VpnConnection): Tunnel[] {
-  const statuses = VgwTelemetry.filter((status) => status.OutsideIpAddress).map(toStatus);
+function toTunnels({ Options, VgwTelemetry }: VpnConnection): Tunnel[] {
+  const statuses = (VgwTelemetry ?? []).filter((status) => status.OutsideIpAddress).map(toStatus);
   const described = Options?.TunnelOptions ?? [];
   const addresses = new Set([
-    ...described.flatMap((tunnel) => optional(tunnel.OutsideIpAddress) || []),
+    ...described.flatMap((tunnel) => tunnel.OutsideIpAddress || []),
     ...statuses.map((status) => status.outsideAddress),
   ]);
   return [...addresses].map((outsideAddress) => {
@@ -55,10 +54,10 @@ function toTunnels({ Options, VgwTelemetry = [] }: VpnConnection): Tunnel[] {
 
 export function toVpn(vpn: VpnConnection): LiveVpn {
   return {
-    id: required(vpn.VpnConnectionId),
-    state: required(vpn.State),
-    customerGateway: optional(vpn.CustomerGatewayId),
-    gateway: optional(vpn.VpnGatewayId || vpn.TransitGatewayId),
+    id: vpn.VpnConnectionId ?? '',
+    state: vpn.State ?? '',
+    customerGateway: vpn.CustomerGatewayId ?? undefined,
+    gateway: (vpn.VpnGatewayId || vpn.TransitGatewayId) ?? undefined,
     tags: toTags(vpn.Tags),
     tunnels: toTunnels(vpn),
   };

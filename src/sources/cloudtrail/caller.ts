@@ -36,7 +36,7 @@ const providerHosts: [RegExp, Client][] = [
   [/Pulumi|HashiCorp\/1\.0 Terraform\/( |$)/, { kind: 'pulumi', tool: 'Pulumi' }],
 ];
 
-export const consoleClient: Client = { kind: 'person', tool: 'console' };
+const consoleClient: Client = { kind: 'person', tool: 'console' };
 
 const otherClients: [RegExp, Client][] = [
   [/\btfmedic\b/, { kind: 'guard', tool: 'tfmedic' }],
@@ -49,7 +49,7 @@ const otherClients: [RegExp, Client][] = [
 ];
 
 /** Undefined where the user agent names nothing but an SDK or a service. */
-export function clientOf(userAgent: string): Client | undefined {
+function clientOf(userAgent: string): Client | undefined {
   const agent = userAgent.replace(/^\[(.*)\]$/, '$1');
   const among = (clients: [RegExp, Client][]): Client | undefined => clients.find(([mark]) => mark.test(agent))?.[1];
   const [, product, version] = /(?:^|\s)([Tt]erraform|OpenTofu)\/(\d+\.\d+(?:\.\d+)?)?/.exec(agent) ?? [];

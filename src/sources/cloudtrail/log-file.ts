@@ -105,7 +105,7 @@ const lookalikes: [RegExp, string][] = [
   [/^\s*[^\s[{]/, 'is not CloudTrail: it is not JSON'],
 ];
 
-export function wrongFile(text: string, name: string): WrongFile | undefined {
+function wrongFile(text: string, name: string): WrongFile | undefined {
   const start = text.slice(0, 100_000);
   const isEvents = /"eventName"\s*:/.test(start) && /^\s*[[{]/.test(start);
   const fault = isEvents ? undefined : lookalikes.find(([mark]) => mark.test(start))?.[1];

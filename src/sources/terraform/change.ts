@@ -113,21 +113,6 @@ export function readChange(
   );
   const reason = textOf(entry.action_reason);
   const importing = raw.importing !== undefined;
-  return {
-    notChecked,
-    change: {
-      kind,
-      address,
-      action,
-      createFirst,
-      before,
-      after,
-      changed,
-      unknown,
-      forcedBy,
-      reason,
-      importing,
-      references,
-    },
-  };
+  const facts = { changed, unknown, forcedBy, reason, importing, references };
+  return { notChecked, change: { kind, address, action, createFirst, before, after, ...facts } };
 }

@@ -59,14 +59,8 @@ export async function readPlan(source: string): Promise<Plan> {
     const { actions, before, after } = objectOf(entry.change);
     if (textsOf(actions).includes('read')) plan.deferredReads.push(deferredRead(entry, planned, configuration));
     if (entry.mode !== 'data' && planned.type.startsWith('aws_')) {
-      dateBy(
-        state.toolchain,
-        textOf(entry.provider_name),
-        planned.type,
-        objectOf(before),
-        objectOf(after),
-        planned.unknown,
-      );
+      const sides = [objectOf(before), objectOf(after), planned.unknown];
+      dateBy(state.toolchain, textOf(entry.provider_name), planned.type, ...sides);
       const { change, notChecked } = readChange(entry, planned, configuration, state);
       if (change) plan.changes.push(change);
       if (notChecked) plan.notChecked.push(notChecked);

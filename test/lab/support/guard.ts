@@ -25,7 +25,7 @@ export async function deployGuard(lab: Lab, settings: object) {
   await lab.s3.createBucket({ Bucket: reportBucket });
   const env = {
     [environment.configFile]: join(lab.folder, 'config.json'),
-    [environment.table]: cloud.outputs.table,
+    [environment.store]: cloud.outputs.table,
     [environment.topic]: cloud.outputs.topic,
     [environment.diagnoseQueue]: cloud.outputs.diagnoseQueue,
     [environment.reportBucket]: reportBucket,

@@ -6,7 +6,7 @@ import { once } from 'es-toolkit';
 import { environment } from './programs.ts';
 
 /** A new command line with the old provider has every block of the language, and applies in a few seconds. */
-export const toolchains = {
+const toolchains = {
   old: { program: 'old', provider: 'old' },
   current: { program: 'current', provider: 'current' },
   tofu: { program: 'tofu', provider: 'current' },

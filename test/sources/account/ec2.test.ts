@@ -3,10 +3,9 @@ import { range } from 'es-toolkit';
 import { afterEach, expect, it, onTestFinished, vi } from 'vitest';
 import { diagnose } from '../../../src/engine/verdicts.ts';
 import { noStates } from '../../../src/model/declaration.ts';
-import { ec2Account } from '../../../src/sources/account/ec2.ts';
-import { targetsOf } from '../../../src/sources/account/regions.ts';
+import { ec2Account, targetsOf } from '../../../src/sources/account/ec2.ts';
 import { takeSnapshot } from '../../../src/sources/account/save-snapshot.ts';
-import { snapshotAccount } from '../../../src/sources/account/snapshot.ts';
+import { readSnapshots } from '../../../src/sources/account/snapshot.ts';
 import { toCall } from '../../../src/sources/cloudtrail/record.ts';
 import { describedIn, startEc2Server } from '../../support/ec2-server.ts';
 import { accountWith, authorize, failing, groupId, trailRecord } from '../../support/guard/applies.ts';
@@ -29,7 +28,7 @@ async function ec2(data, settings) {
 it.each(readdirSync(cases))('reads %s from EC2 as from the files of the AWS CLI', async (name) => {
   const folder = `${cases}/${name}/after`;
   await ec2(describedIn(folder));
-  const { groups = [], vpns = [], tables = [] } = await (await snapshotAccount([folder])).read('everything');
+  const { groups = [], vpns = [], tables = [] } = await (await readSnapshots([folder]))[0].read('everything');
   const live = await ec2Account({}).read('everything');
   expect([live.groups, live.vpns, live.tables]).toEqual([groups, vpns, tables]);
 });
@@ -42,7 +41,7 @@ it('saves a snapshot that holds no key, and otherwise reads back as the account'
   }
   await ec2(data);
   const { text } = await takeSnapshot({}, Date.now());
-  const saved = await (await snapshotAccount([folderWith({ 'saved.json': text })])).read('everything');
+  const saved = await (await readSnapshots([folderWith({ 'saved.json': text })]))[0].read('everything');
   const { vpns, prefixLists, interfaces, gateways, ...live } = await ec2Account({}).read('everything');
   expect(text + JSON.stringify(vpns)).not.toContain('canary');
   expect(saved).toMatchObject(live);

@@ -1,7 +1,9 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { readSnapshots, snapshotAccount, snapshotOf } from '../../../src/sources/account/snapshot.ts';
+import { readSnapshots, snapshotOf } from '../../../src/sources/account/snapshot.ts';
 import { folderWith } from '../terraform/files.ts';
+
+const snapshotAccount = async (paths) => snapshotOf(await readSnapshots(paths), {});
 
 const group = (GroupId, region = 'us-east-1', more = {}) => ({
   GroupId,

@@ -1,6 +1,5 @@
 import { afterEach, expect, it, vi } from 'vitest';
-import { eventHistory, lookupHistory } from '../../../src/sources/cloudtrail/lookup.ts';
-import { recentCalls } from '../../../src/sources/cloudtrail/recent-calls.ts';
+import { eventHistory, lookupHistory, recentCalls } from '../../../src/sources/cloudtrail/lookup.ts';
 import { startHistoryServer } from './history-server.ts';
 import { record } from './records.ts';
 

@@ -4,7 +4,7 @@ import { buffer } from 'node:stream/consumers';
 import { type Received, type Reply, serve } from '../http-server.ts';
 import { startTable, tableName } from './table.ts';
 
-export const topic = 'arn:aws:sns:us-east-1:123456789012:tfmedic';
+const topic = 'arn:aws:sns:us-east-1:123456789012:tfmedic';
 
 export interface CloudRequest extends Received {
   /** As in the request's signature, or `slack`. */

@@ -28,7 +28,7 @@ export async function startGuard({ config = {}, account = {}, env = {}, node = u
     AWS_ENDPOINT_URL_EC2: ec2.url,
     POWERTOOLS_SERVICE_NAME: 'tfmedic',
     [environment.configFile]: join(folder, 'config.json'),
-    [environment.table]: cloud.outputs.table,
+    [environment.store]: cloud.outputs.table,
     [environment.topic]: cloud.outputs.topic,
     [environment.diagnoseQueue]: cloud.outputs.diagnoseQueue,
     [environment.reportBucket]: 'reports',

@@ -22,7 +22,7 @@ const protocolNames = { 1: 'icmp', 6: 'tcp', 17: 'udp', 58: 'icmpv6', all: '-1' 
 const hasPorts = (protocol: string): boolean => ['tcp', 'udp', 'icmp', 'icmpv6'].includes(protocol);
 const invalid = (message: string) => new Ec2Error('InvalidParameterValue', message);
 
-export const peerOf = (rule): string =>
+const peerOf = (rule): string =>
   rule.cidrIpv4 ?? rule.cidrIpv6 ?? rule.prefixListId ?? rule.referencedGroupInfo.groupId;
 
 /** Equal for two rules of a group that EC2 takes for the same: `ingress tcp 443 10.0.0.0/8`, `egress -1 - ::/0`. */

@@ -2,7 +2,7 @@ import { isPlainObject, lowerFirst, pick } from 'es-toolkit';
 import { account, mapLists, xmlns } from './query.ts';
 
 /** The access key names the caller: `admin.alice` is the role `admin` in the session `alice`. */
-export function identityOf(accessKey: string) {
+function identityOf(accessKey: string) {
   const [role, session = `${role}-run`] = accessKey.split('.');
   const issuer = { type: 'Role', principalId: 'AROAEXAMPLEID', arn: `arn:aws:iam::${account}:role/${role}` };
   return {
