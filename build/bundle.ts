@@ -30,6 +30,7 @@ export async function bundle(entry: string, outfile: string): Promise<Files> {
     splitting: true,
     minify: true,
     format: 'esm',
+    loader: { '.wasm': 'binary' },
     platform: 'node',
     target: 'node20',
     mainFields: ['module', 'main'],

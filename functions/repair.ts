@@ -5,7 +5,7 @@ import { deployedRuntime } from '../src/guard/deployed.ts';
 import { lambda, queueLambda } from '../src/guard/lambda.ts';
 import type { RepairContext } from '../src/repair/context.ts';
 import { repairStored, roundOf, storedCalls } from '../src/repair/duties.ts';
-import { announce, type Outcome } from '../src/repair/outcome.ts';
+import { announce, type Outcome, withoutSensitive } from '../src/repair/outcome.ts';
 import { ec2Writer } from '../src/repair/requests.ts';
 
 const { config, aws, store, sources, channels, log, count } = deployedRuntime();
@@ -22,7 +22,10 @@ const context: RepairContext = {
   wait,
 };
 
-async function tell(outcomes: Outcome[]): Promise<void> {
+async function tell(made: Outcome[]): Promise<void> {
+  if (made.length === 0) return;
+  const states = await sources.states();
+  const outcomes = made.map((outcome) => withoutSensitive(outcome, states));
   for (const { outcome, resource, repair, text } of outcomes) log.info(text, { outcome, resource, repair });
   const [failure] = await announce(outcomes, channels, store);
   if (!failure) return;

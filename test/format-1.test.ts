@@ -87,5 +87,5 @@ test('an audit knows its stand-ins', async () => {
     '--state',
     file('applied.tfstate'),
   ]);
-  expect(findings).toMatchObject([{ cause: 'forgotten-stand-in', severity: 'high', confidence: 'certain' }]);
+  expect(findings).toMatchObject([{ cause: 'forgotten-stand-in', severity: 'high', confidence: 'likely' }]);
 });

@@ -8,8 +8,10 @@ import { secretRights, throughService } from './secrets.ts';
 function s3Rights({ s3, role, region, lockTable, workspaceKeyPrefix = 'env:' }: S3Source): Statement[] {
   if (role) return [allow(['sts:AssumeRole'], [role])];
   const { bucket, key } = parseS3Url(s3);
-  const states = [key, `${workspaceKeyPrefix}/*/${key}`];
-  const objects = key === '' || key.endsWith('/') ? [`${key}*`] : states.flatMap((state) => [state, `${state}.tflock`]);
+  const states = key === '' ? [key] : [key, `${workspaceKeyPrefix}/*/${key}`];
+  const objects = states.flatMap((state) =>
+    key === '' || key.endsWith('/') ? `${state}*` : [state, `${state}.tflock`],
+  );
   const arn = (path: string): Value => join`arn:${partition}:s3:::${path}`;
   return [
     allow(['s3:ListBucket'], [arn(bucket)]),

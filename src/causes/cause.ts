@@ -100,3 +100,11 @@ export function declares({ family }: Parent, owner: Claim<Entry>, entries: Entry
 
 export const noStateDoubt = 'No state that was read has this resource. Give its state to name the address and be sure.';
 export const noAccountDoubt = 'The group was not read. Give a snapshot, or access to the account, to be sure.';
+
+/** The states that were read are never known to be all the states. */
+export function unseenStateDoubt({ states, plan }: Evidence): string {
+  const names = [...(plan ? [plan.state] : []), ...states.readable.slice(0, 3)].map(({ name }) => name);
+  const more = states.readable.length > 3 ? ` and ${states.readable.length - 3} more` : '';
+  const read = names.length > 0 ? `Only these were read: ${names.join(', ')}${more}` : 'No state was read';
+  return `${read}. Another stack may own it, so give every state that could.`;
+}

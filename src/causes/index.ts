@@ -8,15 +8,18 @@ import { otherWriter } from './entries/other-writer.ts';
 import { outsideState } from './entries/outside-state.ts';
 import { defaultGroupWiped } from './group/default-group-wiped.ts';
 import { deferredDataSource } from './group/deferred-data-source.ts';
+import { groupAddressShift } from './group/group-address-shift.ts';
 import { groupHeldByInterface } from './group/group-held-by-interface.ts';
 import { groupNameTaken } from './group/group-name-taken.ts';
 import { groupReplacedWhileInUse } from './group/group-replaced-while-in-use.ts';
 import { groupStillReferenced } from './group/group-still-referenced.ts';
 import { instanceReplacedByGroup } from './group/instance-replaced-by-group.ts';
+import { permissionDenied } from './permission-denied.ts';
 import { createBeforeDestroyOverlap } from './rule/create-before-destroy-overlap.ts';
 import { duplicateInRequest } from './rule/duplicate-in-request.ts';
 import { forgottenStandIn } from './rule/forgotten-stand-in.ts';
 import { invalidDescription } from './rule/invalid-description.ts';
+import { invalidPorts } from './rule/invalid-ports.ts';
 import { referencedGroupUnreachable } from './rule/referenced-group-unreachable.ts';
 import { revokeWrongProtocol } from './rule/revoke-wrong-protocol.ts';
 import { revokedNotRestored } from './rule/revoked-not-restored.ts';
@@ -56,8 +59,10 @@ export const causes: Cause[] = [
   valueNormalisedByAws,
   ruleDescriptionFlap,
   invalidDescription,
+  invalidPorts,
   ruleWithoutSource,
   forgottenStandIn,
+  groupAddressShift,
   groupNameTaken,
   groupReplacedWhileInUse,
   groupStillReferenced,
@@ -73,6 +78,7 @@ export const causes: Cause[] = [
   vpnKeyInState,
   customerGatewayInUse,
   gatewayNotAttached,
+  permissionDenied,
   unexplainedFailure,
 ];
 

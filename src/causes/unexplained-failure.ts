@@ -4,7 +4,7 @@ import { lastCallOn } from '../evidence/history.ts';
 import { ownersOf } from '../evidence/ownership.ts';
 import { describeCall, retriesEndAt } from '../families/index.ts';
 import { effectOf, missedBy, stopsTheApply } from '../families/rule/calls.ts';
-import { type Call, callsOf, isDenial, rulesOf } from '../model/call.ts';
+import { type Call, callsOf, rulesOf } from '../model/call.ts';
 import type { Fact } from '../model/finding.ts';
 import { fix } from '../model/fix.ts';
 import { describeRules, type Rule } from '../model/rule.ts';
@@ -60,28 +60,19 @@ const isAccountedFor = ({ error, incomplete }: Call): boolean =>
   !incomplete && /^Invalid(Permission|Group)\.Duplicate$/.test(error?.code ?? '');
 
 function unexplained(subject: Subject, call: Call, group?: Group): Problem {
-  const denied = isDenial(call);
   return {
     on: subject,
     severity: 'medium',
-    confidence: denied ? 'certain' : 'possible',
+    confidence: 'possible',
     summary: `Terraform failed to ${describeCall(call)}.`,
-    why: denied
-      ? `IAM or an organisation policy refused ${call.caller.principal}.`
-      : 'It is not an error that a healthy apply makes, and no known cause fits it.',
+    why: 'It is not an error that a healthy apply makes, and no known cause fits it.',
     calls: [call],
     facts: [
       ...(call.error?.message ? [{ when: 'error', text: call.error.message }] : []),
       ...besideNearest(group, call),
     ],
     entries: rulesOf(call),
-    fixes: [
-      fix(
-        denied
-          ? 'Allow the action for that role, then apply again.'
-          : 'Compare the request with what is live, and plan again: the refresh may settle it.',
-      ),
-    ],
+    fixes: [fix('Compare the request with what is live, and plan again: the refresh may settle it.')],
     settlesAt: retriesEndAt(call, subject.applyOf(call)),
     wantsHistoryOf:
       call.error?.code === 'InvalidPermission.NotFound' &&

@@ -1,7 +1,8 @@
 import type { AwsSettings } from '../aws/settings.ts';
 import type { Scope } from '../model/call.ts';
+import { InputError } from '../model/errors.ts';
 import type { Account, Live } from '../model/live.ts';
-import { ec2Account } from '../sources/account/ec2.ts';
+import { identifiedAccount } from '../sources/account/ec2.ts';
 import { type Snapshot, snapshotOf } from '../sources/account/snapshot.ts';
 
 /** Told why an account and region is judged without its live resources. */
@@ -13,13 +14,12 @@ function idsIn({ groups = [], vpns = [], tables = [] }: Live): Set<string> {
 
 /** EC2, unless the credentials are another account's: every resource would look deleted there. */
 export function liveAccountOf(scope: Scope, aws: AwsSettings, onUncovered: OnUncovered): Account {
-  const ec2 = ec2Account(aws);
+  const ec2 = identifiedAccount(aws);
   return {
     ...ec2,
     async read(needs) {
       const live = await ec2.read(needs);
-      const reached =
-        scope.account && (live.account ?? (await (await import('./caller-account.ts')).callerAccount(aws)));
+      const reached = scope.account && live.account;
       if (!reached || reached === scope.account) return live;
       onUncovered(`The credentials are for account ${reached}. Give a --profile or --role for this one.`);
       return {};
@@ -34,7 +34,7 @@ export function liveAccountOf(scope: Scope, aws: AwsSettings, onUncovered: OnUnc
 export function savedAccountOf(
   scope: Scope,
   snapshots: Snapshot[],
-  onUncovered: OnUncovered,
+  onRead: (isCovered: boolean) => void,
   mustHold?: string[],
 ): Account {
   return {
@@ -43,9 +43,19 @@ export function savedAccountOf(
       const snapshot = snapshotOf(snapshots, scope);
       const live = await snapshot.read(needs);
       const held = mustHold && !(snapshot.account && snapshot.region) ? idsIn(live) : undefined;
-      if (snapshots.includes(snapshot) && (!held || mustHold?.some((id) => held.has(id)))) return live;
-      onUncovered('No snapshot is of this account and region.');
-      return {};
+      const isCovered = snapshots.includes(snapshot) && (!held || mustHold?.some((id) => held.has(id)) === true);
+      onRead(isCovered);
+      return isCovered ? live : {};
     },
   };
+}
+
+/** A report goes on without an account that cannot be read. */
+export function orUnread(account: Account, onUncovered: OnUncovered): Account {
+  function unread(error: unknown): Live {
+    if (!(error instanceof InputError)) throw error;
+    onUncovered(`${error.message.replace(/\.$/, '')}. To do without the account, give --offline or --snapshot.`);
+    return {};
+  }
+  return { ...account, read: (needs) => account.read(needs).catch(unread) };
 }

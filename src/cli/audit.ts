@@ -10,9 +10,7 @@ type AuditOptions = Omit<JudgingOptions, 'region'> & { region?: string[] };
 
 function auditSnapshots({ snapshots, states, config }: Inputs, regions: string[] = ['all']): Promise<Verdict[]> {
   const wanted = snapshots.filter(({ region }) => !region || regions.includes(region) || regions.includes('all'));
-  if (snapshots.length === 0)
-    throw new InputError('An audit needs an account: give --snapshot, or leave out --offline');
-  if (wanted.length === 0) throw new InputError(`No snapshot is of ${regions.join(' or ')}`);
+  if (snapshots.length > 0 && wanted.length === 0) throw new InputError(`No snapshot is of ${regions.join(' or ')}`);
   return Promise.all(wanted.map((account) => audit({ account, states, ruleQuota: config.ruleQuota }, Date.now())));
 }
 
@@ -27,15 +25,15 @@ async function auditLive(inputs: Inputs, options: AuditOptions): Promise<Verdict
     ruleQuota: config.ruleQuota,
     onProgress: (done, total) => showProgress(`Audited ${done} of ${total} regions`),
   }).finally(showProgress);
-  const [refusal] = notChecked;
-  if (refusal && verdicts.length === 0) throw new InputError(`Nothing was audited. ${refusal.reason}`);
   inputs.notChecked.push(...notChecked);
   return verdicts;
 }
 
 export async function runAudit(options: AuditOptions): Promise<void> {
+  if (options.offline && !options.snapshot)
+    throw new InputError('An audit needs an account: give --snapshot, or leave out --offline');
   const inputs = await sourcesFor({ ...options, region: options.region?.find((region) => region !== 'all') });
   const judge = (): Promise<Verdict[]> =>
     inputs.offline ? auditSnapshots(inputs, options.region) : auditLive(inputs, options);
-  await printReport(await conclude('audit', inputs, options.lockTimeout, judge), options, inputs.config);
+  await printReport(await conclude('audit', inputs, options.lockTimeout, judge), options, inputs);
 }

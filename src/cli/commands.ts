@@ -26,7 +26,10 @@ export const program = new Command('tfmedic')
       'tfmedic audit --state terraform.tfstate',
     ),
   )
-  .addHelpText('after', '\nExit status: 0, nothing above info; 1, findings; 2, the command could not do its job.');
+  .addHelpText(
+    'after',
+    '\nExit status: 0, nothing above info; 1, findings; 2, the command could not do all of its job.',
+  );
 
 judgingCommand(program.command('why'))
   .description("Diagnose one of Terraform's errors, or one resource")

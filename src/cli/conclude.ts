@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { uniq, uniqBy } from 'es-toolkit';
-import { blindSpots } from '../engine/blind-spots.ts';
+import { coverageOf } from '../engine/coverage.ts';
 import { type Verdict, worstFirst } from '../engine/judge.ts';
 import { locksOn, type States } from '../model/declaration.ts';
 import type { Finding } from '../model/finding.ts';
+import type { Plan } from '../model/plan.ts';
 import { second } from '../model/time.ts';
 import type { Report } from '../report/report.ts';
 import type { Inputs } from './sources.ts';
@@ -35,16 +36,22 @@ export async function conclude(
   inputs: Inputs,
   lockTimeout: number,
   judge: () => Promise<Verdict[]>,
+  plan?: Plan,
 ): Promise<Report> {
   const first = await judge();
   const verdicts = (await waitForLocks(findingsOf(first), inputs, lockTimeout)) ? await judge() : first;
   const findings = findingsOf(verdicts).sort(worstFirst);
   const pending = verdicts.flatMap((verdict) => verdict.pending.map(({ finding }) => finding));
   const states = await inputs.states();
-  const notChecked = [
+  const evidence = verdicts.map((verdict) => verdict.evidence);
+  const { coverage, notChecked: unjudged } = coverageOf(
+    evidence,
+    states,
+    plan ?? (command === 'audit' ? command : 'calls'),
+  );
+  const notChecked: Report['notChecked'] = [
     ...inputs.notChecked,
-    ...verdicts.flatMap(({ evidence }) => blindSpots(evidence, command === 'audit')),
-    ...states.unreadable.map(({ name, reason }) => ({ what: `state ${name}`, reason })),
+    ...unjudged,
     ...locksOver(findings, states).map(({ name, who }) => ({
       what: `the running apply on ${name}`,
       reason: `The state is still locked${who ? ` by ${who}` : ''}, so these findings may change.`,
@@ -54,7 +61,11 @@ export async function conclude(
     command,
     findings,
     pending: uniqBy(pending, ({ id }) => id),
-    notChecked: uniqBy(notChecked, ({ what, reason }) => `${what} ${reason}`),
-    evidence: verdicts.map((verdict) => verdict.evidence),
+    notChecked: uniqBy(notChecked, ({ what, reason }) => `${what} ${reason}`).map(({ fails, ...item }) => ({
+      ...item,
+      fails: fails || undefined,
+    })),
+    coverage,
+    evidence,
   };
 }

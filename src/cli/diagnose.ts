@@ -8,7 +8,7 @@ import { recentCalls } from '../sources/cloudtrail/lookup.ts';
 import { isS3Url, readEvents } from '../sources/cloudtrail/read-events.ts';
 import { conclude } from './conclude.ts';
 import { printReport } from './output.ts';
-import { describeScope, type Inputs, type JudgingOptions, orOffline, sourcesFor } from './sources.ts';
+import { type Inputs, type JudgingOptions, sourcesFor } from './sources.ts';
 import { say, showProgress } from './stderr.ts';
 
 const mostSkippedShown = 50;
@@ -44,23 +44,13 @@ async function callsSince(since: number, inputs: Inputs): Promise<Call[]> {
   return calls;
 }
 
-/** Each account and region by itself. One that cannot be read is judged from its calls, unless none can be. */
-export async function diagnoseScopes(calls: Call[], inputs: Inputs): Promise<Verdict[]> {
-  const scopes = splitByScope(calls);
-  let failures = 0;
-  return pMap(
-    scopes,
-    ({ scope, calls }) => {
-      const sources = inputs.in(scope, scopes.length > 1 ? calls.map((call) => call.resource) : undefined);
-      return diagnose(calls, sources, Date.now()).catch((error) => {
-        if (!(error instanceof InputError) || inputs.offline) throw error;
-        if (++failures === scopes.length) throw orOffline(error);
-        inputs.notChecked.push({ what: `live resources of ${describeScope(scope)}`, reason: error.message });
-        return diagnose(calls, { states: sources.states, ruleQuota: sources.ruleQuota }, Date.now());
-      });
-    },
-    { concurrency: 8 },
-  );
+/** Each account and region by itself. */
+export async function diagnoseScopes(all: Call[], inputs: Inputs): Promise<Verdict[]> {
+  const scopes = splitByScope(all);
+  const resourcesOf = (calls: Call[]) => (scopes.length > 1 ? calls.map((call) => call.resource) : undefined);
+  return pMap(scopes, ({ scope, calls }) => diagnose(calls, inputs.toJudge(scope, resourcesOf(calls)), Date.now()), {
+    concurrency: 8,
+  });
 }
 
 export async function runDiagnose(sources: string[], options: JudgingOptions & { since?: number }): Promise<void> {
@@ -70,5 +60,5 @@ export async function runDiagnose(sources: string[], options: JudgingOptions & {
   const inputs = await sourcesFor(options, sources);
   const calls = await (since === undefined ? callsInFiles(sources, inputs) : callsSince(since, inputs));
   const report = await conclude('diagnose', inputs, options.lockTimeout, () => diagnoseScopes(calls, inputs));
-  await printReport(report, options, inputs.config);
+  await printReport(report, options, inputs);
 }

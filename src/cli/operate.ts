@@ -17,7 +17,7 @@ export async function runFindings(options: ReportOptions & AwsSettings & { confi
   const config = await loadConfig(options.config);
   const { store } = await requireDeployment(options);
   const findings = (await openFindings(dynamoStore(store, options))).map(({ finding }) => finding).sort(worstFirst);
-  await printReport({ command: 'findings', findings, notChecked: [], evidence: [] }, options, config);
+  await printReport({ command: 'findings', findings, notChecked: [], evidence: [] }, options, { config });
 }
 
 export async function runDoctor({ config, ...aws }: AwsSettings & { config?: string }): Promise<void> {

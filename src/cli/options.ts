@@ -28,6 +28,7 @@ export const failOnOption = new Option('--fail-on <severity>', 'the least severi
   .choices([...severities, 'never'] as const)
   .default('low');
 
+const sourceOption = new Option('--terraform-dir <folder>', "the root module's source, as evidence");
 const stateOption = new Option(
   '--state <source>',
   'Terraform state: a file, a folder, -, s3://BUCKET/KEY, s3://BUCKET/PREFIX/ or hcp://ORG/WORKSPACE (repeatable)',
@@ -41,7 +42,8 @@ export function judgingCommand(command: Command) {
     .option('--offline', 'make no network call')
     .addOption(formatOption)
     .addOption(failOnOption)
-    .option('--terraform-dir <folder>', "the root module's folder, for files and lines in SARIF")
+    .option('--strict', 'exit with status 2 if anything at all is not checked')
+    .addOption(sourceOption)
     .addOption(
       new Option('--lock-timeout <duration>', 'how long to wait for a running apply')
         .argParser(duration)
@@ -57,6 +59,7 @@ export function writingCommand(command: Command) {
   return command
     .option('--yes', 'make the calls that carry no risk')
     .option('--accept-risk', 'with --yes, also make those whose risks are listed')
+    .addOption(sourceOption)
     .addOption(stateOption)
     .addOption(configOption)
     .addOption(profileOption)

@@ -6,7 +6,7 @@ import type { Call, Scope } from '../model/call.ts';
 import { channelsOf } from '../notify/channels.ts';
 import type { RepairContext } from '../repair/context.ts';
 import { storedCalls } from '../repair/duties.ts';
-import { adviceOf, announce, flagsFor, type Outcome } from '../repair/outcome.ts';
+import { adviceOf, announce, flagsFor, type Outcome, withoutSensitive } from '../repair/outcome.ts';
 import { ec2Writer } from '../repair/requests.ts';
 import { seeThrough } from '../repair/resume.ts';
 import { printableText } from '../report/printable.ts';
@@ -62,8 +62,10 @@ export async function openSession(
   };
 
   async function tell(outcomes: Outcome[]): Promise<Outcome[]> {
-    process.stdout.write(outcomes.map(describeOutcome).join(''));
-    for (const { message } of await announce(outcomes, channels, store)) say(`A notice was not delivered: ${message}`);
+    const states = await inputs.states();
+    const shown = outcomes.map((outcome) => withoutSensitive(outcome, states));
+    process.stdout.write(shown.map(describeOutcome).join(''));
+    for (const { message } of await announce(shown, channels, store)) say(`A notice was not delivered: ${message}`);
     return outcomes;
   }
 

@@ -85,10 +85,21 @@ async function carryOut({ context, conclude, scope, findings, resources }: Job, 
   return outcomes;
 }
 
+/** A file that cannot be read is a slip that the user can mend, and it may be just what would forbid a step. */
+async function refuseUnreadFiles({ notChecked, states }: Inputs): Promise<void> {
+  const local = (await states()).unreadable.filter(({ name }) => !isRemote(name));
+  const [unread] = [
+    ...notChecked.filter(({ fails }) => fails),
+    ...local.map(({ name, reason }) => ({ what: name, reason })),
+  ];
+  if (unread) throw new InputError(`Nothing is done without ${unread.what}: ${unread.reason}`);
+}
+
 export async function runRepair(sources: string[], options: RepairOptions): Promise<void> {
   const { finding } = options;
   if (sources.length === 0 && !finding) throw new InputError('Give CloudTrail files, or --finding ID');
   const inputs = await sourcesFor(options, sources);
+  await refuseUnreadFiles(inputs);
   const jobs = sources.length === 0 && finding ? [await jobOfFinding(finding, inputs, options)] : [];
   const calls = sources.length > 0 ? await callsInFiles(sources, inputs) : [];
   if (process.exitCode) throw new InputError('Nothing is repaired from damaged events');
@@ -123,6 +134,7 @@ export async function runUndo(id: string, options: SourceOptions & Consent): Pro
     .filter((source) => isRemote(source) || existsSync(source));
   const hasStates = options.state || given.config.states.length > 0;
   const inputs = hasStates ? given : await sourcesFor({ ...options, state });
+  await refuseUnreadFiles(inputs);
   // A local journal holds the repairs of every account and region.
   const scope = { account: repair.finding?.account, region: repair.region };
   const { context, conclude } = await openSession(scope, inputs, options);

@@ -105,6 +105,7 @@ const repairMode = v.pipe(
 const schema = section({
   accountName: v.optional(v.pipe(text, v.maxLength(64, 'must be at most 64 characters'))),
   states: listOf(state),
+  skipStates: listOf(text),
   ruleQuota: v.optional(wholeNumber(1, 1000), defaults.ruleQuota),
   // A queue can delay a message by 15 minutes at most.
   settleSeconds: v.optional(wholeNumber(0, 900), defaults.settleSeconds),

@@ -25,5 +25,6 @@ export async function loadConfig(path = usualPaths.find((usual) => existsSync(us
   }
   const [{ parseYaml }, { parseConfig }] = await Promise.all([import('./yaml.ts'), import('./config.ts')]);
   const config = parseConfig(parseYaml(decodeText(bytes), name), name);
-  return { ...config, states: config.states.map((source) => beside(path, source)) };
+  const skipStates = config.skipStates.map((name) => (name.startsWith('*') ? name : String(beside(path, name))));
+  return { ...config, skipStates, states: config.states.map((source) => beside(path, source)) };
 }

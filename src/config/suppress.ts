@@ -1,14 +1,8 @@
-import { escapeRegExp } from 'es-toolkit';
+import { fits } from '../input/patterns.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Tags } from '../model/rule.ts';
 import { day } from '../model/time.ts';
 import type { Config, Suppression } from './config.ts';
-
-/** `*` stands for any text. Brackets and dots, which addresses are full of, stand for themselves. */
-function fits(pattern: string, text: string | undefined): boolean {
-  if (!pattern.includes('*') || text === undefined) return pattern === text;
-  return new RegExp(`^${pattern.split(/\*+/).map(escapeRegExp).join('.*')}$`, 's').test(text);
-}
 
 export function hasTags({ resource }: Finding, wanted: Tags = {}): boolean {
   const tags = new Map(Object.entries(resource.tags ?? {}));

@@ -101,6 +101,6 @@ export async function examine(aws: AwsSettings, config: Config): Promise<Check[]
   return [
     ...trail,
     failed('stack', await notDeployed(client)),
-    ...(await attempt('states', () => checkStates({ states: statesReader(config.states, aws) }))),
+    ...(await attempt('states', () => checkStates({ states: statesReader(config.states, aws, config) }))),
   ];
 }

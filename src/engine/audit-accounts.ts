@@ -3,7 +3,7 @@ import pMap from 'p-map';
 import type { AwsSettings } from '../aws/settings.ts';
 import { InputError } from '../model/errors.ts';
 import type { Report } from '../report/report.ts';
-import { describeTarget, ec2Account, targetsOf } from '../sources/account/ec2.ts';
+import { describeTarget, identifiedAccount, targetsOf } from '../sources/account/ec2.ts';
 import type { Verdict } from './judge.ts';
 import { audit, type Sources } from './verdicts.ts';
 
@@ -28,10 +28,10 @@ export async function auditAccounts(
 
   async function auditOne(target: AwsSettings): Promise<Verdict[]> {
     try {
-      return [await audit({ account: ec2Account(target), states, ruleQuota: scope.ruleQuota }, Date.now())];
+      return [await audit({ account: identifiedAccount(target), states, ruleQuota: scope.ruleQuota }, Date.now())];
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      notChecked.push({ what: describeTarget(target), reason: error.message });
+      notChecked.push({ what: describeTarget(target), reason: error.message, fails: true });
       return [];
     } finally {
       scope.onProgress?.(++done, targets.length);
@@ -39,7 +39,6 @@ export async function auditAccounts(
   }
 
   scope.onProgress?.(0, targets.length);
-  // A state source that is at fault stops the audit, and is not blamed on each region.
   const [verdicts] = await Promise.all([pMap(targets, auditOne, { concurrency: regionsAtOnce }), states()]);
   return { verdicts: verdicts.flat(), notChecked };
 }

@@ -1,15 +1,18 @@
-import type { Evidence } from '../evidence/evidence.ts';
+import { uniq } from 'es-toolkit';
+import { type Evidence, isParent, type Parent } from '../evidence/evidence.ts';
+import { holdersOf, ownershipOf, plannedOn } from '../evidence/ownership.ts';
+import { splitAddress } from '../model/address.ts';
 import { isResourceId, rulesOf } from '../model/call.ts';
+import type { Unchecked } from '../model/coverage.ts';
 import type { Declaration } from '../model/declaration.ts';
+import { indexBy } from '../model/index-by.ts';
+import type { Plan } from '../model/plan.ts';
+import { isoTime } from '../model/time.ts';
 
 const notRead = (kind: string): string =>
   `The account's ${kind} were not read. Give access to it, or a snapshot that has them.`;
 
-/** What could not be judged, where no findings would otherwise pass for a clean bill. */
-export function blindSpots(
-  { states, live, plan, groups }: Evidence,
-  isAudit: boolean,
-): { what: string; reason: string }[] {
+function unreadKinds({ states, live, plan, groups }: Evidence, isAudit: boolean): Unchecked[] {
   const inQuestion = isAudit
     ? [...states.byResource.values()].map(([first]) => first)
     : plan?.changes.map(({ action, before, after }) => (action === 'no-op' ? undefined : (before ?? after)));
@@ -22,6 +25,11 @@ export function blindSpots(
       isAudit && states.readable.length === 0,
       'what Terraform declares',
       'No state was read, and most causes need one. Give --state.',
+    ],
+    [
+      states.source && states.readable.length > 0 && !states.readable.some(({ source }) => source),
+      `the source in ${states.source?.folder}`,
+      'It is not the source of any state that was read.',
     ],
     [
       live.groups?.some(({ name }) => !name),
@@ -42,4 +50,54 @@ export function blindSpots(
     ],
   ];
   return spots.filter(([applies]) => applies).map(([, what, reason]) => ({ what, reason }));
+}
+
+/** A plan shows no `dynamic` block. Entries that a holder lists and nothing else declares may come from one. */
+function hiddenInline(parent: Parent): Plan['notChecked'] {
+  const { family } = parent;
+  const { ownersByKey } = ownershipOf(parent);
+  const changes = plannedOn(parent, 'claim').filter(({ action }) => action !== 'no-op');
+  const changed = changes.flatMap(({ before, after }) => [before, after].flatMap((side) => side?.entries ?? []));
+  const [touched, keys] = [new Set(changed.map(family.argumentOf)), new Set(changed.map(({ key }) => key))];
+  return holdersOf(parent).flatMap(({ address, entries, inline, state }) => {
+    const unclaimed = entries.filter(({ key }) => !ownersByKey.has(key) && !keys.has(key));
+    const open = uniq(unclaimed.map(family.argumentOf)).filter(
+      (argument) => touched.has(argument) && !inline.includes(argument) && !state.source?.listingOf(address, argument),
+    );
+    const reason = `may have inline ${open.join(' and ')}, which would undo standalone ${family.words.entry}s. Only its source shows that`;
+    return open.length > 0 ? { address, reason } : [];
+  });
+}
+
+/** A module's instances and rules are many, and one cause usually hides them all. */
+function byModule(unjudged: Plan['notChecked'], hasSource: boolean): Unchecked[] {
+  return Array.from(
+    indexBy(unjudged, ({ address }) => [splitAddress(address).module]),
+    ([module, same]) => {
+      const addresses = uniq(same.map(({ address }) => address));
+      const [first] = addresses;
+      const what =
+        first && addresses.length === 1 ? first : `${addresses.length} resources of ${module || 'the root module'}`;
+      const reasons = uniq(same.map(({ reason }) => reason)).join('; ');
+      return { what, reason: hasSource ? reasons : `${reasons} (--terraform-dir may settle this)`, addresses };
+    },
+  );
+}
+
+function retiredCalls({ groups }: Evidence): Unchecked[] {
+  return groups.flatMap(({ id, retired }) =>
+    retired.slice(-1).map(({ time }) => ({
+      what: `the call on ${id} that failed at ${isoTime(time)}`,
+      reason: "The source no longer asks for it, so it counts as mended. If it was another stack's, give that source.",
+    })),
+  );
+}
+
+/** What could not be judged, where no findings would otherwise pass for a clean bill. */
+export function blindSpots(all: Evidence[], isAudit: boolean, plan?: Plan): Unchecked[] {
+  const hidden = all.flatMap((evidence) => (plan ? evidence.subjects.filter(isParent).flatMap(hiddenInline) : []));
+  return [
+    ...byModule([...(plan?.notChecked ?? []), ...hidden], plan?.state.source !== undefined),
+    ...all.flatMap((evidence) => [...unreadKinds(evidence, isAudit), ...retiredCalls(evidence)]),
+  ];
 }

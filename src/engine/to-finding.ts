@@ -2,16 +2,17 @@ import { createHash } from 'node:crypto';
 import { uniq, uniqBy } from 'es-toolkit';
 import type { Problem } from '../causes/cause.ts';
 import type { Evidence, Subject } from '../evidence/evidence.ts';
-import { toolchainOf } from '../evidence/ownership.ts';
+import { ownersAt, toolchainOf } from '../evidence/ownership.ts';
 import { describeCall, inOrder } from '../families/index.ts';
 import { renderFixes } from '../fix/render.ts';
 import { type Call, describeCaller, isResourceId } from '../model/call.ts';
+import { concealed, concealerOf } from '../model/conceal.ts';
 import { declarationsOf, referenceTo } from '../model/declaration.ts';
 import { distinctEntries } from '../model/entry.ts';
 import { confidences, type Fact, type Finding, type Resource, severities } from '../model/finding.ts';
 import { indexBy } from '../model/index-by.ts';
 import type { Rule, Tags } from '../model/rule.ts';
-import { isoTime } from '../model/time.ts';
+import { day, isoTime } from '../model/time.ts';
 
 const mostCallsShown = 12;
 
@@ -48,14 +49,59 @@ function callFacts(calls: Call[]): Fact[] {
 }
 
 /** What limits every finding on a resource, whatever its cause. */
-function gapsInEvidence({ on }: Problem, { states, plan }: Evidence): string[] {
+function gapsInEvidence({ on, calls = [] }: Problem, { states, plan, judgedAt = 0 }: Evidence): string[] {
   const missing = 'calls' in on && on.missing && !on.deleted && !plan;
+  const [unread, ...others] = states.unreadable;
+  const failure = 'failures' in on && calls.some(({ error }) => error) ? on.failures.at(-1) : undefined;
+  // Only the source gives a recorded call its address, or Terraform's own error of today.
+  const isOld = failure && !failure.address && judgedAt - failure.time > day;
   return [
-    ...states.unreadable.map(
-      ({ name, reason }) => `State ${name} is unreadable (${reason}); it may hold another owner.`,
-    ),
-    ...(missing ? [`${on.id} was not found in the account: it may have been deleted since.`] : []),
-  ];
+    unread &&
+      `State ${unread.name} is unreadable (${unread.reason})${others.length > 0 ? `, as are ${others.length} more` : ''}; it may hold another owner.`,
+    missing && `${on.id} was not found in the account: it may have been deleted since.`,
+    isOld &&
+      `The last failure was at ${isoTime(failure.time)}. The configuration may have changed since, which --terraform-dir would show.`,
+  ].filter((gap) => typeof gap === 'string');
+}
+
+/** A call's address is in the source that was given. An owner's is only where that source is its state's own. */
+function placesOf(problems: Problem[], addresses: string[], { plan, states }: Evidence): Finding['places'] {
+  const given = plan?.state.source ?? states.source;
+  const owners = indexBy(
+    problems.flatMap(({ owners = [] }) => owners),
+    ({ address }) => [address],
+  );
+  const asked = new Set(problems.flatMap(({ calls = [] }) => calls.map(({ address }) => address)));
+  const places = addresses.flatMap((address) => {
+    const isOwn = asked.has(address) || owners.get(address)?.some(({ state }) => state.source);
+    const place = isOwn && given?.placeOf(address);
+    return place ? { address, ...place } : [];
+  });
+  return given && places;
+}
+
+function concealing(finding: Finding, problems: Problem[]): Finding {
+  const conceal = concealerOf([
+    ...uniq(problems.map(({ on }) => on)).flatMap((on) => ('calls' in on ? ownersAt(on) : [])),
+    ...problems.flatMap(({ owners = [] }) => owners),
+  ]);
+  if (!conceal) return finding;
+  const { resource, summary, why, evidence, fix, doubts, rules } = finding;
+  const hidden = {
+    resource: { ...resource, name: resource.name && conceal(resource.name) },
+    summary: conceal(summary),
+    why: conceal(why),
+    evidence: evidence.map((fact) => ({ ...fact, text: conceal(fact.text) })),
+    fix: fix.map(({ text, code }) => ({ text: conceal(text), code: code && { ...code, text: conceal(code.text) } })),
+    doubts: doubts.map(conceal),
+    rules: rules.filter((rule) => conceal(JSON.stringify(rule)) === JSON.stringify(rule)),
+  };
+  if (hidden.fix.some(({ code }) => code?.text.includes(concealed)))
+    hidden.fix.push({
+      text: `Terraform marks values here as sensitive. Put them in place of ${concealed}.`,
+      code: undefined,
+    });
+  return { ...finding, ...hidden, conceals: true };
 }
 
 const byWeight = (a: Problem, b: Problem): number =>
@@ -74,6 +120,7 @@ function merge(cause: string, lead: Problem, problems: Problem[], evidence: Evid
   ]);
   const otherSummaries = all((problem) => problem.summary).length - 1;
   const gaps = gapsInEvidence(lead, evidence);
+  const addresses = uniq([...owners.map(({ address }) => address), ...calls.flatMap(({ address }) => address ?? [])]);
   return {
     id: findingId(cause, lead, evidence),
     cause,
@@ -82,8 +129,9 @@ function merge(cause: string, lead: Problem, problems: Problem[], evidence: Evid
     resource: resourceOf(lead.on),
     account: evidence.account,
     region: evidence.region,
-    addresses: uniq([...owners.map(({ address }) => address), ...calls.flatMap(({ address }) => address ?? [])]),
+    addresses,
     owners,
+    places: placesOf(problems, addresses, evidence),
     summary: otherSummaries > 0 ? `${lead.summary} (And ${otherSummaries} more on this resource.)` : lead.summary,
     why: all((problem) => problem.why)
       .slice(0, 3)
@@ -116,6 +164,6 @@ function merge(cause: string, lead: Problem, problems: Problem[], evidence: Evid
 export function toFindings(cause: string, problems: Problem[], evidence: Evidence): Finding[] {
   return [...indexBy(problems, (problem) => [problem.identity ?? problem.on.id]).values()].flatMap((same) => {
     const sorted = same.toReversed().sort(byWeight);
-    return sorted.slice(0, 1).map((lead) => merge(cause, lead, sorted, evidence));
+    return sorted.slice(0, 1).map((lead) => concealing(merge(cause, lead, sorted, evidence), sorted));
   });
 }

@@ -29,7 +29,7 @@ export function splitByScope(calls: Call[]): { scope: Scope; calls: Call[] }[] {
 }
 
 /** Without a running account to ask, calls are judged by their own times. */
-function judgedAt(calls: Call[], { account }: Sources, clock: number): number {
+function settledAt(calls: Call[], { account }: Sources, clock: number): number {
   if (account) return account.settled ? Number.POSITIVE_INFINITY : clock;
   return calls.reduce((latest, call) => Math.max(latest, call.time), 0);
 }
@@ -49,8 +49,9 @@ export function needsOfCalls({ subjects }: Evidence, suspects: string[]): Needs 
 
 /** What the calls of one account and region show. */
 export async function diagnose(calls: Call[], sources: Sources, clock: number): Promise<Verdict> {
-  const now = judgedAt(calls, sources, clock);
-  const known = { calls, states: await sources.states(), ruleQuota: sources.ruleQuota };
+  const now = settledAt(calls, sources, clock);
+  const judgedAt = sources.account?.settled === false ? Math.min(clock, Date.now()) : undefined;
+  const known = { calls, states: await sources.states(), ruleQuota: sources.ruleQuota, judgedAt };
 
   const suspicion = judge(assemble(known), 'calls', Number.POSITIVE_INFINITY);
   const suspects = suspicion.findings.filter(({ severity }) => severity !== 'info').map(({ resource }) => resource.id);

@@ -71,7 +71,7 @@ function passedEdited(failed: Call, calls: Call[]): boolean {
  * A failure is overcome when the same request passes later, or when its caller's last apply no longer runs into it:
  * Terraform repeats a failed call on every apply until the cause is gone.
  */
-export function standingFailures({ calls, applyOf, deleted, missing }: Omit<Subject, 'failures'>): Call[] {
+export function standingFailures({ calls, applyOf, deleted, missing }: Omit<Subject, 'failures' | 'retired'>): Call[] {
   const failed = calls.filter((call) => call.error && byTerraform(call) && !isNormalError(call));
   if (failed.length === 0) return failed;
   const passedAt = new Map(calls.filter(succeeded).map((call) => [requestOf(call), call.time]));

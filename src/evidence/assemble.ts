@@ -1,4 +1,4 @@
-import { memoize } from 'es-toolkit';
+import { memoize, partition } from 'es-toolkit';
 import type { Topic } from '../families/family.ts';
 import { inOrder, topicsByAction } from '../families/index.ts';
 import { propagations } from '../families/propagation/index.ts';
@@ -13,6 +13,7 @@ import type { Change, Plan } from '../model/plan.ts';
 import { splitIntoApplies, standingFailures } from './applies.ts';
 import { withGroupIds, withRulesById } from './complete-calls.ts';
 import type { Evidence, Subject } from './evidence.ts';
+import { hasPassedSince, isRetired, openWishes, withRequesters } from './mended.ts';
 
 export interface Material extends Scope {
   calls?: Call[];
@@ -20,6 +21,7 @@ export interface Material extends Scope {
   history?: Call[];
   live?: Live;
   readAt?: number;
+  judgedAt?: number;
   states?: States;
   plan?: Plan;
   /** For a plan: the groups as its apply would leave them. */
@@ -52,7 +54,11 @@ export function assemble(material: Material): Evidence {
     const subject = memoize((id: string): Subject<L> & { family: T } => {
       const found = liveById.get(id);
       const declared = states.byResource.get(id) ?? [];
-      const calls = withRulesById(callsByResource.get(id) ?? [], declared, (found as Partial<LiveGroup>)?.rules);
+      const group = topic.kind === 'group' ? (found as LiveGroup | undefined) : undefined;
+      const recorded = withRulesById(callsByResource.get(id) ?? [], declared, group?.rules);
+      const known = { id, calls: recorded, declared, live: group };
+      const wishes = !plan && recorded.some(({ error }) => error) ? openWishes(known) : undefined;
+      const calls = wishes ? withRequesters(recorded, wishes) : recorded;
       const applies = splitIntoApplies(calls);
       const missing = isWhole && !found && isResourceId(id);
       const partial = {
@@ -67,7 +73,9 @@ export function assemble(material: Material): Evidence {
         declared,
         changes: changesByResource.get(id) ?? [],
       };
-      return { ...partial, failures: standingFailures(partial) };
+      const standing = standingFailures(partial).filter((call) => !hasPassedSince(call, known));
+      const [retired, failures] = partition(standing, (call) => wishes !== undefined && isRetired(call, wishes));
+      return { ...partial, failures, retired };
     });
     const inQuestion = new Set([
       ...allCalls
@@ -96,6 +104,7 @@ export function assemble(material: Material): Evidence {
     vpn: vpns.subject,
     live,
     readAt: material.readAt,
+    judgedAt: material.judgedAt,
     states,
     plan,
     ruleQuota: material.ruleQuota ?? defaultRuleQuota,

@@ -7,7 +7,7 @@ import type { Live, LiveGroup, LiveTable, LiveVpn } from '../model/live.ts';
 import type { Change, Plan } from '../model/plan.ts';
 import type { Rule } from '../model/rule.ts';
 
-/** One resource, with what each of the four sources says of it. */
+/** One resource, with what each of the sources says of it. */
 export interface Subject<L = { id: string }> {
   id: string;
   topic: Topic;
@@ -17,6 +17,8 @@ export interface Subject<L = { id: string }> {
   applyOf(call: Call): Call[];
   /** Terraform's failed calls that are not normal errors and that nothing later has overcome. */
   failures: Call[];
+  /** Those that stand only by the calls, since the source no longer asks for them. */
+  retired: Call[];
   /** Absent when it is missing or was not read. For a plan, a group as the apply would leave it. */
   live?: L;
   /** Its delete is among the calls, and succeeded. Where deletes are not heard, it is missing. */
@@ -57,6 +59,8 @@ export interface Evidence extends Scope {
   live: Live;
   /** When the account was read. A snapshot does not say. */
   readAt?: number;
+  /** When calls were judged against the running account. Against a snapshot they go by their own times. */
+  judgedAt?: number;
   states: States;
   plan?: Plan;
   /** Rules per group, direction and address family. */

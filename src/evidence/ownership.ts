@@ -29,6 +29,10 @@ export function liveEntries<E extends Entry>({ live, family }: Parent<E>): E[] |
   return live && family.entriesIn(live);
 }
 
+export function managerOf<E extends Entry>({ live, family }: Parent<E>, entry: E): string | undefined {
+  return live && family.managerOf?.(entry, live);
+}
+
 /** The standalone entries of a parent against its live ones. */
 export const ownershipOf = remembered(<E extends Entry>(parent: Parent<E>): Ownership<E> => {
   const { declared, live, family } = parent;
@@ -48,6 +52,7 @@ export const ownershipOf = remembered(<E extends Entry>(parent: Parent<E>): Owne
       !ownersByKey.has(entry.key) &&
       managed.has(family.argumentOf(entry)) &&
       !family.isExempt?.(entry) &&
+      !managerOf(parent, entry) &&
       !isEdited(entry),
   );
   return { standalone, ownersByKey, liveByKey, undeclared, unmet };
@@ -104,5 +109,10 @@ export function toolchainOf({ plan }: Evidence, subject: Subject | Resource): To
   const called = (subject.failures.at(-1) ?? subject.calls.findLast(byTerraform))?.caller.toolchain;
   // From 1.12 OpenTofu's user agent gives a fixed version.
   const version = stated?.flavour === 'opentofu' ? stated.version : (called?.version ?? stated?.version);
-  return { ...(called ?? stated), flavour: stated?.flavour, version };
+  return { ...(called ?? stated), flavour: stated?.flavour, version, namesRegions: stated?.namesRegions };
+}
+
+/** Every form of every resource that has a part in it, those that a plan takes away included. */
+export function ownersAt({ declared, changes }: Subject): Owner[] {
+  return [...declared, ...changes.flatMap(({ before, after }) => [before ?? [], after ?? []].flat())];
 }

@@ -79,6 +79,10 @@ export interface Family<E extends Entry = Entry, C extends Call = Call, L extend
   isStock?(entry: E): boolean;
   /** It is neither undeclared when live, nor missing when declared. */
   isExempt?(entry: E): boolean;
+  /** What keeps it, other than Terraform, where it bears that one's marks. */
+  managerOf?(entry: E, live: L): string | undefined;
+  /** Only a parent's own resource can have made this call. */
+  isSentInline?(call: C): boolean;
   /** It is worse than others to have undeclared. */
   isWide?(entry: E): boolean;
   /** The parent's arguments that list entries inline, and the one that would hold an entry. */
@@ -109,6 +113,8 @@ export interface Family<E extends Entry = Entry, C extends Call = Call, L extend
     adopt(address: string | undefined, wanted: E[], live: E[], toolchain: Toolchain): Fix;
     /** A resource for each live entry. */
     declare(entries: E[], toolchain: Toolchain): Part[];
+    /** How live entries that nothing declares are removed. */
+    close(entries: E[]): Part[];
     /** How the parent's own resource comes to leave standalone entries alone. */
     oneStyle(argument: string, holder?: Owner): Fix;
   };

@@ -27,6 +27,10 @@ export const topicsByAction = Object.fromEntries(
 
 export const resourceTypes = new Map(topics.flatMap(({ types }) => Object.entries(types)));
 
+export const topicsByKind = new Map(
+  topics.flatMap((topic) => Object.values(topic.types).map(({ kind }) => [kind as string, topic] as const)),
+);
+
 export const readerOf = (action: Action): ActionReader<Call> => actions[action];
 
 export function keysOf(call: Call): string[] {

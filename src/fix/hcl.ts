@@ -37,3 +37,8 @@ const addressPattern = new RegExp(`^${step}(\\.${step})+$`, 'u');
 export function isAddress(text: string): boolean {
   return addressPattern.test(text);
 }
+
+/** An instance's key as an address has it, such as `[0]` or `["a"]`. */
+export function keyOf(key: unknown): string {
+  return typeof key === 'number' ? `[${key}]` : typeof key === 'string' ? `[${hclString(key)}]` : '';
+}

@@ -38,7 +38,9 @@ function forgetImportedRules(address: string, setting: Setting): string[] {
 /** Blocks where the user's Terraform has them, and the addresses can stand in one. Otherwise commands. */
 const writers: { [Op in Exclude<Step['op'], 'note'>]: (steps: StepOf<Op>[], setting: Setting) => Code } = {
   run: (commands, setting) => shell(commands.map((command) => commandLine(command, setting))),
-  import(edits, setting) {
+  import(imports, setting) {
+    const suffix = setting.toolchain.namesRegions && setting.region ? `@${setting.region}` : '';
+    const edits = imports.map(({ address, id }) => ({ address, id: id + suffix }));
     const lines = edits.flatMap(({ address, id }) => [
       terraform(setting, 'import', address, id),
       ...forgetImportedRules(address, setting),
@@ -64,8 +66,14 @@ const writers: { [Op in Exclude<Step['op'], 'note'>]: (steps: StepOf<Op>[], sett
       ? hcl(addresses.map((expression) => hclBlock('removed', { from: { expression } }, keep)))
       : shell([terraform({ toolchain }, 'state', 'rm', ...addresses)]);
   },
-  declare: (edits) =>
-    hcl(edits.map(({ address, body }) => hclBlock(`resource ${address.split('.').map(hclString).join(' ')}`, body))),
+  declare(edits, { toolchain, region }) {
+    const header = (address: string): string => `resource ${address.split('.').map(hclString).join(' ')}`;
+    return hcl(
+      edits.map(({ address, body }) =>
+        hclBlock(header(address), { ...(toolchain.namesRegions && { region }), ...body }),
+      ),
+    );
+  },
   set: (edits) =>
     hcl(
       [...indexBy(edits, ({ path }) => [path.slice(0, -1).join()])].map(([block, inside]) => {

@@ -5,6 +5,7 @@ import { s3Client, s3Url } from '../aws/s3.ts';
 import type { AwsSettings } from '../aws/settings.ts';
 import { isSuppressed } from '../config/suppress.ts';
 import { auditAccounts } from '../engine/audit-accounts.ts';
+import { coverageOf } from '../engine/coverage.ts';
 import { type Verdict, worstFirst } from '../engine/judge.ts';
 import { isBeingApplied } from '../model/declaration.ts';
 import { InputError } from '../model/errors.ts';
@@ -70,11 +71,13 @@ export async function auditAndTell(runtime: Runtime, keep: KeepReport, payload: 
   runtime.count('RegionsNotAudited', notChecked.length);
   const [refusal] = notChecked;
   if (refusal && verdicts.length === 0) throw new InputError(`${refusal.what}: ${refusal.reason}`);
-  notChecked.push(...(await states()).unreadable.map(({ name, reason }) => ({ what: `state ${name}`, reason })));
+  const evidence = verdicts.map((verdict) => verdict.evidence);
+  const { coverage, notChecked: unjudged } = coverageOf(evidence, await states(), 'audit');
+  notChecked.push(...unjudged);
 
   const all = verdicts.flatMap((verdict) => verdict.findings).sort(worstFirst);
   const [suppressed, findings] = partition(all, (finding) => isSuppressed(finding, config, start));
-  const report = await keep({ command: 'audit', findings, suppressed, notChecked, evidence: [] });
+  const report = await keep({ command: 'audit', findings, suppressed, notChecked, coverage, evidence: [] });
 
   const known = await listFindings(store);
   const changes = verdicts.flatMap((verdict) => changesOf(verdict, known));

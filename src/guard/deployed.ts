@@ -15,7 +15,7 @@ export function deployedRuntime(): Runtime {
     ...core,
     sources: {
       account: ec2Account(aws),
-      states: statesReader(config.states, aws),
+      states: statesReader(config.states, aws, config),
       history: lookupHistory(aws, (resource, reason) => log.warn('CloudTrail gave no history', { resource, reason })),
       ruleQuota: config.ruleQuota,
     },

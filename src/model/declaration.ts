@@ -1,6 +1,8 @@
+import type { Scope } from './call.ts';
 import type { Entry, Propagation } from './entry.ts';
 import { indexBy } from './index-by.ts';
 import type { Rule } from './rule.ts';
+import type { Source } from './source.ts';
 import { hour } from './time.ts';
 import type { Toolchain } from './toolchain.ts';
 import type { TunnelSettings, TunnelStatus } from './tunnel.ts';
@@ -19,6 +21,8 @@ export interface Owner {
   createBeforeDestroy?: boolean;
   tainted?: boolean;
   deposed?: boolean;
+  /** The values that Terraform marks sensitive. They are judged like any other, and never shown. */
+  sensitive?: string[];
 }
 
 /** A resource that declares entries by itself. */
@@ -33,7 +37,7 @@ export interface Claim<E extends Entry> extends Owner {
 export interface Holder<E extends Entry> extends Owner {
   /** In a state, all that the last refresh saw, whoever made it. After a planned change, what it lists inline. */
   entries: E[];
-  /** The arguments that are known to list entries. A state shows that only by the resource's type. */
+  /** The arguments that are known to list entries. A state shows that only by the resource's type, or with its source. */
   inline: string[];
   vpc?: string;
 }
@@ -48,6 +52,7 @@ export interface DeclaredGroup extends Holder<Rule> {
   kind: 'group';
   /** Absent in a plan where it is generated. */
   name?: string;
+  namePrefix?: string;
   description?: string;
 }
 
@@ -123,13 +128,21 @@ export interface StateInfo {
   serial?: number;
   /** Only where the backend records it: a file's own time changes when it is copied. */
   writtenAt?: number;
+  /** The accounts and regions that its resources' ARNs name. */
+  scopes?: Scope[];
+  /** Where the source that was given is this state's own. */
+  source?: Source;
 }
 
 /** All the configured states, read. */
 export interface States {
   readable: StateInfo[];
-  /** Never to be taken for empty. */
-  unreadable: { name: string; reason: string }[];
+  /** Never to be taken for empty. `ruledOut` is by the user's own choice to make no network call. */
+  unreadable: { name: string; reason: string; ruledOut?: boolean }[];
+  /** Earlier copies, and those that the configuration skips. */
+  leftOut?: { name: string; reason: string }[];
+  /** The source that was given, beside no state in particular. */
+  source?: Source;
   /** An apply is running on these. They are in `readable` too. */
   locked: { name: string; who?: string; since?: number }[];
   /** By `resource`; a workload is under each of its groups instead. */

@@ -1,5 +1,6 @@
 import type { Action, ResourceKind, Scope } from './call.ts';
 import type { Rule, Tags } from './rule.ts';
+import type { Place } from './source.ts';
 
 /** Worst first. */
 export const severities = ['critical', 'high', 'medium', 'low', 'info'] as const;
@@ -74,6 +75,10 @@ export interface Finding extends Scope {
   addresses: string[];
   /** Each address with the state that holds it. */
   owners: { address: string; state: string }[];
+  /** With the source: where it declares each address. */
+  places?: (Place & { address: string })[];
+  /** Values that Terraform marks sensitive are hidden in its text, and only `remedies` still has them. */
+  conceals?: boolean;
   /** What happened, in one line. */
   summary: string;
   why: string;
@@ -86,3 +91,6 @@ export interface Finding extends Scope {
   events: EventReference[];
   remedies: Remedy[];
 }
+
+/** A finding as data for others. */
+export const published = (finding: Finding): Finding => (finding.conceals ? { ...finding, remedies: [] } : finding);

@@ -1,8 +1,14 @@
+import type { Scope } from './call.ts';
 import type { Declaration, DeclarationOf, Owner, StateInfo } from './declaration.ts';
+import { indexBy } from './index-by.ts';
 
 export interface Change<D extends Owner = Declaration> {
   kind: Declaration['kind'];
   address: string;
+  /** Where a `moved` block takes it from. */
+  movedFrom?: string;
+  /** Absent where its provider's account or region is not known. */
+  scope?: Scope;
   action: 'no-op' | 'create' | 'update' | 'replace' | 'delete' | 'forget';
   /** A replacement that creates first. */
   createFirst: boolean;
@@ -44,6 +50,21 @@ export interface Plan {
   vanished: Declaration[];
   deferredReads: DeferredRead[];
   notChecked: { address: string; reason: string }[];
+}
+
+/** Accounts and regions never mix, so each part is checked by itself. One without a scope has no account to ask. */
+export function partsOf(plan: Plan, usualRegion?: string): { scope?: Scope; plan: Plan }[] {
+  const scoped = plan.changes.map((change) => ({
+    change,
+    scope: change.scope && { account: change.scope.account, region: change.scope.region ?? usualRegion },
+  }));
+  return [...indexBy(scoped, ({ scope }) => [JSON.stringify(scope ?? null)]).values()].map((same) => {
+    const scope = same[0]?.scope;
+    return {
+      scope,
+      plan: { ...plan, region: same[0]?.change.scope?.region, changes: same.map(({ change }) => change) },
+    };
+  });
 }
 
 export function changesOf<K extends Declaration['kind']>(changes: Change[], kind: K): Change<DeclarationOf<K>>[] {

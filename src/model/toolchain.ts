@@ -10,6 +10,8 @@ export interface Toolchain {
   /** Bounds on the provider's version where it is not: a user agent's shape, or a state's attributes, date it. */
   providerFrom?: string;
   providerBelow?: string;
+  /** Some resource has a `region` of its own, so an import must name the region too. */
+  namesRegions?: boolean;
 }
 
 /** Undefined where the version is unknown. */
@@ -32,6 +34,7 @@ const quirks = {
   modifiesWrongTunnel: { provider: '3.72.0' },
   stopsAtMissedRevoke: { provider: '4.24.0' },
   lacksPerRuleTypes: { provider: '4.56.0' },
+  lacksRegionArgument: { provider: '6.0.0' },
   revokesOwnProtocol: { version: '0.12.0' },
   omitsCreateFirstFromState: { version: '0.14.0' },
   lacksMovedBlocks: { version: '1.1.0' },

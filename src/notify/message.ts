@@ -1,4 +1,4 @@
-import { type Finding, type Severity, severities } from '../model/finding.ts';
+import { type Finding, published, type Severity, severities } from '../model/finding.ts';
 import { clip } from '../report/printable.ts';
 import { consoleLink, counted, describeResource, tally } from '../report/wording.ts';
 import { abridge, longestText } from './abridge.ts';
@@ -86,7 +86,7 @@ function detailsOf(notice: Notice, most: number): Partial<Message> {
     eventId,
     requestId,
     consoleLink: consoleLink(finding),
-    finding: Number.isFinite(most) ? abridge(finding, most) : finding,
+    finding: Number.isFinite(most) ? abridge(finding, most) : published(finding),
   };
   if (notice.kind !== 'repair') return { count: notice.count, reason: notice.reason, ...about };
   const { repair: id, outcome, text, risks, steps } = notice;

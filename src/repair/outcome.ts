@@ -1,3 +1,5 @@
+import { concealed, concealerOf } from '../model/conceal.ts';
+import type { States } from '../model/declaration.ts';
 import type { Finding, FixStep } from '../model/finding.ts';
 import { digest } from '../model/stand-in.ts';
 import { day } from '../model/time.ts';
@@ -45,6 +47,25 @@ export function outcomeOf(repair: Repair): Outcome {
 /** Word of a repair that takes no step. One that has never taken any has no id yet. */
 export function wordOf(repair: Repair, outcome: Outcome['outcome'], text: string): Outcome {
   return { ...outcomeOf(repair), repair: repair.sent > 0 ? repair.id : undefined, outcome, text, risks: [], steps: [] };
+}
+
+/** A stand-in's halves would give its network away, so beside a sensitive value no network is shown. */
+export function withoutSensitive(outcome: Outcome, { byResource }: States): Outcome {
+  const hide = concealerOf(byResource.get(outcome.resource) ?? []);
+  if (!hide) return outcome;
+  const conceal = (text: string): string => hide(text).replace(/\b[\da-f]*[.:][\da-f.:]+\/\d+/gi, concealed);
+  const { text, risks, steps, instead, finding } = outcome;
+  return {
+    ...outcome,
+    finding: finding && { ...finding, conceals: true },
+    text: conceal(text),
+    risks: risks.map(conceal),
+    steps: steps.map(conceal),
+    instead: instead?.map(({ text, code }) => ({
+      text: conceal(text),
+      code: code && { ...code, text: conceal(code.text) },
+    })),
+  };
 }
 
 export function adviceOf(instead: FixStep[]): string[] {

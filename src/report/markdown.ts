@@ -2,7 +2,17 @@ import type { Fact, Finding } from '../model/finding.ts';
 import { codeBlock, codeSpan, prose } from './markdown-text.ts';
 import { clip } from './printable.ts';
 import type { Report } from './report.ts';
-import { type Aside, asidesOf, counted, describeResource, describeWhen, headline, marks, placesOf } from './wording.ts';
+import {
+  type Aside,
+  asidesOf,
+  counted,
+  describeCoverage,
+  describeResource,
+  describeWhen,
+  headline,
+  marks,
+  placesOf,
+} from './wording.ts';
 
 /** GitHub takes 65,536 characters in a comment. The rest is for the closing line, and what a bot puts around it. */
 const mostBytes = 62_000;
@@ -24,7 +34,8 @@ function factLine({ when, who, text }: Fact): string {
 function inFull(finding: Finding): string {
   const { id, cause, confidence, account, region, summary, why, evidence, doubts, fix } = finding;
   const places = placesOf(finding).map(
-    ({ address, state }) => `${codeSpan(address)}${state ? ` in ${codeSpan(state)}` : ''}`,
+    ({ address, state, at }) =>
+      `${codeSpan(address)}${state ? ` in ${codeSpan(state)}` : ''}${at ? ` at ${codeSpan(at)}` : ''}`,
   );
   const steps = fix.flatMap(({ text, code }, index) => [
     `**${fix.length > 1 ? `Fix ${index + 1}` : 'Fix'}:** ${prose(text)}`,
@@ -53,7 +64,8 @@ function aside({ title, items }: Aside): string {
 
 /** For a pull request comment: the worst findings in full, then a line for each, as far as there is room. */
 export function asMarkdown(report: Report): string {
-  const opening = `## tfmedic ${report.command}\n\n${headline(report)}`;
+  const opening =
+    `## tfmedic ${report.command}\n\n${headline(report)}\n\n${prose(clip(describeCoverage(report), 2000))}`.trimEnd();
   const asides = asidesOf(report).map(aside);
   let room = mostBytes - Buffer.byteLength([opening, ...asides].join('\n\n'));
 

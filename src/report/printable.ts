@@ -1,11 +1,16 @@
-/** Control characters, which move a cursor, and direction marks, which reorder what is shown. Not the line feed. */
-const unprintable = /[^\n\P{Cc}]|[\p{Bidi_Control}\u2028\u2029]/gu;
+import { withoutCredentials } from '../input/patterns.ts';
+
+/**
+ * Control characters, which move a cursor; direction marks, which reorder what is shown; and the start of what a CI
+ * system takes for a command anywhere in a line. Not the line feed.
+ */
+const unprintable = /[^\n\P{Cc}]|[\p{Bidi_Control}\u2028\u2029]|#(?=#(?:vso|teamcity)?\[)/giu;
 
 const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 
-/** Lines in which every character shows as itself. */
+/** Lines in which every character shows as itself, and no URL has its password. */
 export function printableText(text: string): string {
-  return text.replace(unprintable, escaped);
+  return withoutCredentials(text).replace(unprintable, escaped);
 }
 
 /** The same, as one line. */

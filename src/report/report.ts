@@ -1,5 +1,7 @@
+import { mapValues } from 'es-toolkit';
 import type { Evidence } from '../evidence/evidence.ts';
-import type { Finding } from '../model/finding.ts';
+import type { Coverage, Unchecked } from '../model/coverage.ts';
+import { type Finding, published } from '../model/finding.ts';
 import { printableText } from './printable.ts';
 
 /** What a command found, ready for any format. */
@@ -12,7 +14,9 @@ export interface Report {
   /** What the configuration keeps out of `findings`. */
   suppressed?: Finding[];
   /** What could not be judged: an unresolved resource, a denied region, an unreadable state, a malformed record. */
-  notChecked: { what: string; reason: string }[];
+  notChecked: Unchecked[];
+  /** Absent for stored findings, where nothing is judged. */
+  coverage?: Coverage;
   /** One per account and region, for timelines and side-by-side views. Empty for stored findings. */
   evidence: Evidence[];
 }
@@ -23,6 +27,7 @@ export function jsonText(value: object): string {
 }
 
 /** docs/report.schema.json describes it. The evidence is left out: it holds whole accounts and states. */
-export function asJson({ command, findings, pending = [], suppressed = [], notChecked }: Report): string {
-  return jsonText({ version: 1, command, findings, pending, suppressed, notChecked });
+export function asJson({ command, findings, pending = [], suppressed = [], notChecked, coverage }: Report): string {
+  const lists = mapValues({ findings, pending, suppressed }, (list) => list.map(published));
+  return jsonText({ version: 1, command, ...lists, notChecked, coverage });
 }

@@ -3,7 +3,7 @@ import { uniqBy } from 'es-toolkit';
 import type { Location, Log, ReportingDescriptor, Result } from 'sarif';
 import { version } from '../../package.json';
 import type { Finding, Severity } from '../model/finding.ts';
-import { type Locator, locatorFor, type Position } from './locate.ts';
+import type { Position } from '../model/source.ts';
 import { printable } from './printable.ts';
 import { jsonText, type Report } from './report.ts';
 import { describeResource } from './wording.ts';
@@ -29,20 +29,15 @@ function physical({ file, line }: Position): Location['physicalLocation'] {
 const logical = (name: string): Location => ({ logicalLocations: [{ fullyQualifiedName: name, kind: 'resource' }] });
 
 /** Those with a file come first. Code scanning drops a result without one, so the root module stands in. */
-async function locationsOf({ addresses, resource }: Finding, locator?: Locator): Promise<Location[]> {
-  const names = addresses.length > 0 ? addresses : [resource.id];
-  if (!locator) return names.map(logical);
-  const positions = await Promise.all(names.map(locator.find));
-  const found = names.flatMap((name, index) => {
-    const position = positions[index];
-    return position ? [{ ...logical(name), physicalLocation: physical(position) }] : [];
-  });
-  return found.length > 0 ? found : [{ ...logical(resource.id), physicalLocation: physical(locator.root) }];
+function locationsOf({ addresses, resource, places = [] }: Finding, top?: Position): Location[] {
+  if (!top) return (addresses.length > 0 ? addresses : [resource.id]).map(logical);
+  const found = places.length > 0 ? places : [{ address: resource.id, ...top }];
+  return found.map((place) => ({ ...logical(place.address), physicalLocation: physical(place) }));
 }
 
-async function resultOf(finding: Finding, locator?: Locator): Promise<Result> {
+function resultOf(finding: Finding, top?: Position): Result {
   const { id, cause, severity, confidence, resource, account, region, addresses, summary, why, doubts, fix } = finding;
-  const locations = await locationsOf(finding, locator);
+  const locations = locationsOf(finding, top);
   return {
     ruleId: cause,
     level: levels[severity],
@@ -67,10 +62,9 @@ function ruleOf({ cause }: Finding): ReportingDescriptor {
   };
 }
 
-export async function asSarif({ findings, notChecked }: Report, configDir?: string): Promise<string> {
-  const locator = configDir === undefined ? undefined : await locatorFor(configDir);
-  const toolExecutionNotifications = notChecked.map(({ what, reason }) => ({
-    level: 'warning' as const,
+export function asSarif({ findings, notChecked, coverage }: Report, top?: Position): string {
+  const toolExecutionNotifications = notChecked.map(({ what, reason, fails }) => ({
+    level: fails ? ('error' as const) : ('warning' as const),
     message: message(`Not checked: ${what}: ${reason}`),
   }));
   const log: Log = {
@@ -79,8 +73,9 @@ export async function asSarif({ findings, notChecked }: Report, configDir?: stri
     runs: [
       {
         tool: { driver: { name: 'tfmedic', version, rules: uniqBy(findings, ({ cause }) => cause).map(ruleOf) } },
-        invocations: [{ executionSuccessful: true, toolExecutionNotifications }],
-        results: await Promise.all(findings.map((finding) => resultOf(finding, locator))),
+        invocations: [{ executionSuccessful: !notChecked.some(({ fails }) => fails), toolExecutionNotifications }],
+        results: findings.map((finding) => resultOf(finding, top)),
+        properties: { coverage },
       },
     ],
   };

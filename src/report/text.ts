@@ -2,7 +2,7 @@ import { styleText } from 'node:util';
 import type { Fact, Finding, FixStep, Severity } from '../model/finding.ts';
 import { printable, printableText } from './printable.ts';
 import type { Report } from './report.ts';
-import { asidesOf, describeResource, headline, placesOf } from './wording.ts';
+import { asidesOf, describeCoverage, describeResource, headline, placesOf } from './wording.ts';
 
 type Style = Parameters<typeof styleText>[0];
 
@@ -71,7 +71,9 @@ function findingAsText(finding: Finding, look: Look): string {
   const { id, cause, severity, confidence, resource, account, region } = finding;
   const width = look.width - margin.length;
   const facts = [describeResource(resource), account, region, confidence].flatMap((fact) => fact ?? []);
-  const places = placesOf(finding).map(({ address, state }) => printable(state ? `${address}  in ${state}` : address));
+  const places = placesOf(finding).map(({ address, state, at }) =>
+    printable([address, state && `in ${state}`, at && `at ${at}`].filter(Boolean).join('  ')),
+  );
   const doubts = finding.doubts.flatMap((doubt) => wrap(doubt, width));
   const title = [paint(colours[severity], severity.toUpperCase(), look), paint('bold', cause, look)];
   return [
@@ -102,5 +104,6 @@ export function asText(report: Report, terminal?: Partial<NodeJS.WriteStream>): 
     ].join('\n'),
   );
   const findings = report.findings.map((finding) => findingAsText(finding, look));
-  return `${[...findings, ...asides, paint('bold', headline(report), look)].join('\n\n')}\n`;
+  const closing = [...wrap(describeCoverage(report), look.width), paint('bold', headline(report), look)].join('\n');
+  return `${[...findings, ...asides, closing].join('\n\n')}\n`;
 }

@@ -1,6 +1,8 @@
 import { countBy } from 'es-toolkit';
 import { isResourceId } from '../model/call.ts';
+import { describeScope } from '../model/coverage.ts';
 import { type Finding, type Resource, severities } from '../model/finding.ts';
+import type { Position } from '../model/source.ts';
 import type { Report } from './report.ts';
 
 export const marks = { critical: '🔴', high: '🟠', medium: '🟡', low: '🔵', info: '⚪' };
@@ -20,8 +22,9 @@ export function tally(findings: Finding[]): string {
 }
 
 /** A report in one line. It never calls clean what was not looked at. */
-export function headline({ findings, notChecked, pending = [], suppressed = [] }: Report): string {
-  const nothing = notChecked.length > 0 ? 'No findings in what could be checked.' : 'No findings.';
+export function headline({ findings, notChecked, coverage, pending = [], suppressed = [] }: Report): string {
+  const partly = coverage?.resources === 0 ? 'Nothing could be checked.' : 'No findings in what could be checked.';
+  const nothing = notChecked.length > 0 ? partly : 'No findings.';
   return [
     findings.length > 0 ? `${counted(findings.length, 'finding')}: ${tally(findings)}.` : nothing,
     ...(pending.length > 0 ? [`${pending.length} too early to tell.`] : []),
@@ -30,13 +33,32 @@ export function headline({ findings, notChecked, pending = [], suppressed = [] }
   ].join(' ');
 }
 
+const mostNamed = 5;
+
+function named(names: string[]): string {
+  return `${names.slice(0, mostNamed).join(', ')}${names.length > mostNamed ? ` and ${names.length - mostNamed} more` : ''}`;
+}
+
+/** What a report rests on, in one sentence. */
+export function describeCoverage({ command, coverage }: Report): string {
+  if (!coverage) return command === 'findings' ? 'The guard has stored these. Nothing was judged now.' : '';
+  const { resources, scopes, states, source } = coverage;
+  const places = scopes.map((scope) => {
+    const name = scope.account || scope.region ? describeScope(scope) : 'an unnamed account and region';
+    return scope.accountRead ? name : `${name} (not read)`;
+  });
+  const against = states.length > 0 ? `${counted(states.length, 'state')} (${named(states)})` : 'no state';
+  const where = places.length > 0 ? ` in ${named(places)}` : '';
+  return `Judged ${counted(resources, 'resource')}${where}, against ${against} and ${source ? `the source in ${source}` : 'no source'}.`;
+}
+
 export interface Aside {
   title: string;
   items: { what: string; reason: string }[];
 }
 
 /** What a report holds beside its findings. */
-export function asidesOf({ notChecked, pending = [], suppressed = [] }: Report): Aside[] {
+export function asidesOf({ notChecked, coverage, pending = [], suppressed = [] }: Report): Aside[] {
   const brief = ({ cause, resource, summary }: Finding): Aside['items'][number] => ({
     what: `${cause} on ${describeResource(resource)}`,
     reason: summary,
@@ -44,14 +66,31 @@ export function asidesOf({ notChecked, pending = [], suppressed = [] }: Report):
   return [
     { title: 'Too early to tell: the apply may still put it right', items: pending.map(brief) },
     { title: 'Suppressed', items: suppressed.map(brief) },
+    {
+      title: 'States left out',
+      items: coverage?.statesLeftOut.map(({ name, reason }) => ({ what: name, reason })) ?? [],
+    },
     { title: 'Not checked', items: notChecked },
   ].filter(({ items }) => items.length > 0);
 }
 
-/** Every address, once for each state that is known to hold it. */
-export function placesOf({ addresses, owners }: Finding): { address: string; state?: string }[] {
+const describePosition = ({ file, line }: Position): string => `${file}:${line}`;
+
+/** Every address, once for each state that is known to hold it. `at` is its file and line. */
+export function placesOf({
+  addresses,
+  owners,
+  places = [],
+}: Finding): { address: string; state?: string; at?: string }[] {
   const owned = new Set(owners.map(({ address }) => address));
-  return [...owners, ...addresses.filter((address) => !owned.has(address)).map((address) => ({ address }))];
+  const positions = new Map(
+    places.map(({ address, installed, ...place }) => [
+      address,
+      `${describePosition(place)}${installed ? ` (installed: ${describePosition(installed)})` : ''}`,
+    ]),
+  );
+  const all = [...owners, ...addresses.filter((address) => !owned.has(address)).map((address) => ({ address }))];
+  return all.map((place) => ({ ...place, at: positions.get(place.address) }));
 }
 
 /** `2026-12-01 09:00:21Z` for a call's time; a source such as `now` is left as it is. */

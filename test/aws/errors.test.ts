@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { explainAwsError } from '../../src/aws/errors.ts';
-import { refusal, tfmedic } from '../cli/run.ts';
+import { partly, tfmedic } from '../cli/run.ts';
 import { folderWith } from '../sources/terraform/files.ts';
 
 const noKeys = { AWS_ACCESS_KEY_ID: undefined, AWS_SECRET_ACCESS_KEY: undefined };
@@ -12,7 +12,7 @@ it.each([
   ['nothing at the endpoint', [], {}, /AWS did not answer/],
 ])('with %s, a command says what to do', async (_, args, env, message) => {
   const bare = { HOME: folderWith({}), AWS_PROFILE: undefined, AWS_DEFAULT_REGION: undefined };
-  expect(await tfmedic(['audit', ...args], { env: { ...bare, ...env } })).toEqual(refusal(message));
+  expect(await tfmedic(['audit', ...args], { env: { ...bare, ...env } })).toEqual(partly(message));
 });
 
 it('never quotes an answer that could not be parsed', () => {

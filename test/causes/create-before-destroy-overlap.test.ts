@@ -23,7 +23,7 @@ causeTable('create-before-destroy-overlap', {
   lookAlikes: {
     'the owner destroys first': ['rule-declared-twice', { calls, live: live(https), state: [legacy('a', [https])] }],
     'the request is identical': [
-      'rule-declared-twice',
+      'rule-address-shift',
       { calls: [authorize([https]), duplicate([https])], live: live(https), state: [owner] },
     ],
     'new resources each take one of the old peers': [

@@ -19,15 +19,18 @@ causeTable('customer-gateway-in-use', {
     'only another state knows the connection': { changes: [change(gateway, undefined)], state: [connection()] },
   },
   lookAlikes: {
-    'the delete is denied': ['unexplained-failure', { calls: refused('UnauthorizedOperation'), live: account() }],
+    'the connection is replaced too': [
+      'vpn-replaced',
+      {
+        changes: [replaced(), change(connection(), successor(undefined, { customerGateway: address }))],
+        live: account(),
+      },
+    ],
+    'the delete is denied': ['permission-denied', { calls: refused('UnauthorizedOperation'), live: account() }],
   },
   silent: {
     'the connection has moved since': { calls: refused(), live: account(undefined, { customerGateway: 'cgw-02' }) },
     'the new gateway is made first': { changes: [replaced({ createFirst: true }), moved], live: account() },
-    'the connection is replaced too': {
-      changes: [replaced(), change(connection(), successor(undefined, { customerGateway: address }))],
-      live: account(),
-    },
     'both are destroyed': { changes: [change(gateway, undefined), change(connection(), undefined)], live: account() },
   },
 });

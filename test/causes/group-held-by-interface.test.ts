@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { causeTable } from '../support/cause-table.ts';
 import { blockedDelete, eni, heldBy, instance, web } from '../support/group-stories.ts';
-import { call, findingOf, liveGroup } from '../support/story.ts';
+import { call, change, findingOf, liveGroup } from '../support/story.ts';
 
 const calls = [blockedDelete(0), blockedDelete(900)];
 const leaked = eni({ id: 'eni-02', status: 'available', description: 'aws-K8S-i-01' });
@@ -9,6 +9,10 @@ const lambdas = eni({ id: 'eni-03', type: 'lambda', status: 'available' });
 
 causeTable('group-held-by-interface', {
   raises: {
+    'a plan deletes a group that an interface is in': { changes: [change(web(), undefined)], live: heldBy(eni()) },
+    'a plan deletes it before it updates its instance': {
+      changes: [change(web(), undefined), change(instance(), instance({ groups: [] }), { action: 'update' })],
+    },
     'a leaked interface outlasts the retries': { calls, live: heldBy(leaked), now: 910 },
     'Lambda has not let go': { calls, live: heldBy(lambdas) },
     'the interfaces are unknown and no rule refers to the group': { calls, live: { groups: [liveGroup([])] } },
@@ -21,6 +25,10 @@ causeTable('group-held-by-interface', {
     ],
   },
   silent: {
+    'a plan deletes the instance too': {
+      changes: [change(web(), undefined), change(instance(), undefined)],
+      live: heldBy(eni({ instance: 'i-01' })),
+    },
     'the provider is still retrying': { calls: calls.slice(0, 1), live: heldBy(lambdas), now: 300 },
     'a retry passed': { calls: [calls[0], call('delete-group', { at: 30 })] },
     'the interface has gone since': { calls, live: heldBy() },

@@ -17,7 +17,7 @@ const createsFirst = {
   state: [web({ createBeforeDestroy: true, description: 'old' })],
 };
 const declaredTwice = { calls: [create(), refused], live, state: [web()] };
-const renamed = { changes: [change(web(), undefined), change(undefined, api())], live };
+const renamed = { changes: [change(web(), undefined), change(undefined, api({ description: 'new' }))], live };
 
 causeTable('group-name-taken', {
   raises: {
@@ -32,7 +32,7 @@ causeTable('group-name-taken', {
       state: [web({ state: stateInfo('other') })],
     },
     'a plan creates first under a fixed name': { changes: [replaceWeb({ createFirst: true })] },
-    'a plan renames the resource': renamed,
+    'a plan renames the resource and edits it': renamed,
   },
   lookAlikes: {
     'the create fails for another reason': [

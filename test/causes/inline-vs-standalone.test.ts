@@ -16,6 +16,11 @@ const stale = [legacy('a', [https], { state: { ...stateInfo(), writtenAt: start 
 
 causeTable('inline-vs-standalone', {
   raises: {
+    'a standalone rule is destroyed while an inline block lists it': {
+      calls: [authorize([https, ssh]), revoke([https], { at: day })],
+      live: live(ssh),
+      state: [group([https, ssh])],
+    },
     'one stack adds and revokes in turn': { calls: oneStack, live: live(ssh) },
     'two stacks do': { calls: turns(terraform('app'), terraform('network')), live: live(ssh) },
     'a declared rule is revoked once': { calls: oneStack.slice(0, 2), live: live(ssh), state },
@@ -33,6 +38,11 @@ causeTable('inline-vs-standalone', {
     'a controller adds the rule': ['other-writer-conflict', { calls: turns(controller, terraform()), live: live() }],
   },
   silent: {
+    "a standalone rule is destroyed beside another stack's": {
+      calls: [authorize([https]), authorize([ssh], { at: 600 }), revoke([https], { at: day })],
+      live: live(ssh),
+      state: [group([https, ssh])],
+    },
     'a rule is added and later removed': { calls: oneStack.slice(0, 2), live: live(ssh) },
     'every apply replaces the rule, slowly': {
       calls: [0, day].flatMap((at) => [revoke([https], { at }), authorize([https], { at: at + 20 })]),

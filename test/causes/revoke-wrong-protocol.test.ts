@@ -59,6 +59,16 @@ causeTable('revoke-wrong-protocol', {
     ],
   },
   silent: {
+    'the new rule has been made since, in calls that are not on record': {
+      calls: [
+        revoke([rule('ingress udp 53 10.1.0.0/16')], {
+          error: 'InvalidPermission.NotFound',
+          by: terraform('ci', { provider: '3.70.0' }),
+        }),
+      ],
+      live: live(rule('ingress udp 53 10.1.0.0/16')),
+      state: [legacy('dns', [rule('ingress udp 53 10.1.0.0/16')])],
+    },
     'a new group has no IPv6 egress': {
       calls: [missed([rule('egress -1 0 ::/0')])],
       live: live(rule('egress tcp 443 ::/0')),

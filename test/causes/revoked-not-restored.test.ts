@@ -5,14 +5,14 @@ import { authorize, findingOf, revoke, rule } from '../support/story.ts';
 
 const denied = (rules, at = 0) => authorize(rules, { at, error: 'UnauthorizedOperation' });
 const failed = [revoke([https]), denied([https, https2])];
-const beside = ['revoked-not-restored', 'unexplained-failure'];
+const beside = ['permission-denied', 'revoked-not-restored'];
 
 // It is reported beside the cause of the failure, so it is never alone.
 causeTable('revoked-not-restored', {
   raises: {},
   lookAlikes: {
     'a per-rule resource for the same peer was destroyed': [
-      'unexplained-failure',
+      'permission-denied',
       { calls: [revoke([https], { ruleIds: ['sgr-1'] }), denied([rule('ingress tcp 22 10.1.0.0/16')])], live: live() },
     ],
     'the authorize after a revoke fails': [beside, { calls: failed, live: live() }],
@@ -21,10 +21,10 @@ causeTable('revoked-not-restored', {
       beside,
       { calls: [revoke([https]), denied([rule('ingress tcp 8443 10.1.0.0/16')])], live: live() },
     ],
-    'the revoke was another change': ['unexplained-failure', { calls: [revoke([ssh]), denied([https])], live: live() }],
-    'someone has put the rule back': ['unexplained-failure', { calls: failed, live: live(https) }],
+    'the revoke was another change': ['permission-denied', { calls: [revoke([ssh]), denied([https])], live: live() }],
+    'someone has put the rule back': ['permission-denied', { calls: failed, live: live(https) }],
     "only a new group's default egress was revoked": [
-      'unexplained-failure',
+      'permission-denied',
       { calls: [revoke([rule('egress -1 0 0.0.0.0/0')]), denied([rule('egress tcp 443 0.0.0.0/0')])], live: live() },
     ],
   },
@@ -43,11 +43,19 @@ causeTable('revoked-not-restored', {
 });
 
 it('lists what is missing, as critical', async () => {
-  const finding = await findingOf('revoked-not-restored', { calls: failed, live: live() });
+  const finding = await findingOf('revoked-not-restored', { calls: failed, live: live(), now: 60 });
   expect(finding).toMatchObject({
     severity: 'critical',
     confidence: 'certain',
     remedies: [{ kind: 'restore', cut: [https] }],
   });
   expect(finding.evidence.at(-1).text).toBe('missing: ingress tcp 443 from 10.1.0.0/16');
+});
+
+it.each([
+  ['a snapshot', undefined],
+  ['the account, hours later', 7200],
+])('is not certain from %s, since the resource may have been deleted since', async (_, now) => {
+  const finding = await findingOf('revoked-not-restored', { calls: failed, live: live(), now });
+  expect(finding).toMatchObject({ confidence: 'likely', doubts: [expect.stringContaining('--terraform-dir')] });
 });

@@ -13,7 +13,7 @@ import {
   ssh,
   unchanged,
 } from '../support/rule-stories.ts';
-import { authorize, call, change, findingOf, revoke } from '../support/story.ts';
+import { alice, authorize, call, change, findingOf, revoke } from '../support/story.ts';
 
 const raced = [authorize([https]), duplicate([https]), revoke([https], { at: day })];
 const renamed = (to) => [change(legacy('old', [https]), undefined), change(undefined, to)];
@@ -43,6 +43,19 @@ causeTable('rule-address-shift', {
     },
   },
   lookAlikes: {
+    'an edit revokes, and in the same second fails on a rule made by hand': [
+      ['revoked-not-restored', 'rule-exists-outside-state'],
+      {
+        calls: [
+          authorize([https]),
+          authorize([https2], { at: 60, by: alice }),
+          revoke([https], { at: day }),
+          duplicate([https, https2]),
+        ],
+        live: live(https2),
+        state: [group()],
+      },
+    ],
     'nothing is revoked': ['rule-declared-twice', { calls: raced.slice(0, 2), live: live(https) }],
   },
   silent: {

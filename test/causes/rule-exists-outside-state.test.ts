@@ -12,13 +12,21 @@ import {
   ssh,
   unchanged,
 } from '../support/rule-stories.ts';
-import { alice, authorize, change, findingOf, revoke, rule } from '../support/story.ts';
+import { alice, authorize, change, findingOf, liveGroup, revoke, rule } from '../support/story.ts';
 
 const byHand = [authorize([https], { by: alice }), duplicate([https])];
 const planned = (resource) => ({ changes: [change(undefined, resource)], live: live(https) });
 
 causeTable('rule-exists-outside-state', {
   raises: {
+    "Terraform asks for the load balancer controller's rule": {
+      calls: [duplicate([https])],
+      live: live({ ...https, description: 'elbv2.k8s.aws/targetGroupBinding=shared' }),
+    },
+    "a cluster's group has a rule that EKS did not make": {
+      live: { groups: [liveGroup([ssh, https], { tags: { 'aws:eks:cluster-name': 'prod' } })] },
+      state: [legacy('a', [ssh])],
+    },
     'a person made the rule': { calls: byHand, live: live(https), state: [group([https])] },
     'there is no state': { calls: byHand, live: live(https) },
     'only the error is known': { calls: [duplicate([https])] },
@@ -41,6 +49,19 @@ causeTable('rule-exists-outside-state', {
     ],
   },
   silent: {
+    'the load balancer controller has a rule': {
+      live: live(ssh, { ...https, description: 'elbv2.k8s.aws/targetGroupBinding=shared' }),
+      state: [legacy('a', [ssh])],
+    },
+    ...Object.fromEntries(
+      ['aws:eks:cluster-name', 'aws:cloudformation:stack-name', 'FMManaged'].map((tag) => [
+        `a group tagged ${tag} has its own rule`,
+        {
+          live: { groups: [liveGroup([ssh, rule('ingress -1 - self')], { tags: { [tag]: 'x' } })] },
+          state: [legacy('a', [ssh])],
+        },
+      ]),
+    ),
     'it has been imported since': { calls: byHand, live: live(https), state: [perRule('a', [https])] },
     'it has been removed since': { calls: [...byHand, revoke([https], { at: 2 * day, by: alice })], live: live() },
     'a later apply no longer asks for it': {

@@ -13,7 +13,7 @@ const nearMiss = {
 
 causeTable('unexplained-failure', {
   raises: {
-    'IAM refuses Terraform': { calls: [authorize([https], { error: 'UnauthorizedOperation' })] },
+    'EC2 gives an error that no cause knows': { calls: [authorize([https], { error: 'Blocked' })] },
     'a revoke misses a rule that is nearly live': nearMiss,
     'the default egress cannot be revoked': {
       calls: [revoke([rule('egress -1 0 0.0.0.0/0')], { error: 'InvalidPermission.NotFound' })],

@@ -24,6 +24,12 @@ const modifiesFirst = (before?) => update([first, second], ['tunnel1_ike_version
 
 causeTable('vpn-both-tunnels-down', {
   raises: {
+    'a plan changes a network CIDR': { changes: [update(undefined, ['local_ipv4_network_cidr'])], live: account() },
+    'a plan changes the key storage, by the state alone': { changes: [update(undefined, ['preshared_key_storage'])] },
+    'a plan changes both keys': {
+      changes: [update(undefined, ['tunnel1_preshared_key', 'tunnel2_preshared_key'])],
+      live: account(),
+    },
     'both dropped at a modify': { calls, live: account(dropped) },
     'only the state shows that it was up': { calls, live: account(neverUp), state: [connection()] },
     'the gateway was changed': {
@@ -42,6 +48,11 @@ causeTable('vpn-both-tunnels-down', {
     'the tunnels are mixed up, and up': ['vpn-tunnels-swapped', { calls, live: account(), state: [mixedUp] }],
   },
   silent: {
+    'a plan changes one key': { changes: [update(undefined, ['tunnel1_preshared_key'])], live: account() },
+    'a plan moves a connection that is down already': {
+      changes: [update(undefined, ['customer_gateway_id'])],
+      live: account([down(first), down(second)]),
+    },
     'one tunnel came back': { calls, live: account([up(first, hours + 90), dropped[1]]) },
     'the connection never came up': {
       calls: [createVpn(), ...calls],

@@ -42,6 +42,7 @@ causeTable('vpn-keys-crossed', {
     },
   },
   lookAlikes: {
+    'a plan rotates both keys': ['vpn-both-tunnels-down', { changes: [planKeys(third, fourth)], live: account() }],
     'the account shows the outage too': [
       ['vpn-both-tunnels-down', 'vpn-keys-crossed'],
       { calls: [created, ...crossing], live: account([down(first, hours), down(second, hours + 10)]) },
@@ -52,7 +53,6 @@ causeTable('vpn-keys-crossed', {
     ],
   },
   silent: {
-    'a plan rotates both keys': { changes: [planKeys(third, fourth)], live: account() },
     'an apply rotated both keys': { calls: [created, ...setKeys(third, fourth)] },
     'a rotation was rolled back': {
       calls: [created, ...setKeys(third, fourth), ...setKeys(first.key, second.key, 2 * hours)],

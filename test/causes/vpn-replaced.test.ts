@@ -27,6 +27,13 @@ const forced = change(connection(), successor(), { forcedBy: ['static_routes_onl
 
 causeTable('vpn-replaced', {
   raises: {
+    'it moves to another gateway': { calls: [...removal, recreate({ gateway: 'tgw-01' })] },
+    'a plan moves it to another gateway': {
+      changes: [change(connection(), successor(undefined, { gateway: 'tgw-01' }))],
+    },
+    'a connection for Cloud WAN is rebuilt': {
+      calls: [createVpn({ ...old, gateway: undefined }), removal[1], recreate({ gateway: undefined })],
+    },
     'a create follows a delete on the same gateways': { calls: [...removal, recreate()] },
     'only EC2 knows the old gateways': {
       calls: [removal[1], recreate()],
@@ -44,7 +51,6 @@ causeTable('vpn-replaced', {
   },
   silent: {
     'it is deleted for good': { calls: removal },
-    'it moves to another gateway': { calls: [...removal, recreate({ gateway: 'tgw-01' })] },
     'a second connection ran beside it for a day': {
       calls: [removal[0], recreate(), deleteVpn({ ...old, at: 24 * hours })],
     },
@@ -53,9 +59,6 @@ causeTable('vpn-replaced', {
     'the far end has followed': {
       calls: [...removal, recreate()],
       live: account([up(first, 3 * hours), down(second)]),
-    },
-    'a plan moves it to another gateway': {
-      changes: [change(connection(), successor(undefined, { gateway: 'tgw-01' }))],
     },
     'a plan deletes it for good': { changes: [change(connection(), undefined)] },
   },

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { folderWith } from '../input/files.ts';
 import { describedIn, startEc2Server } from '../support/ec2-server.ts';
-import { filesOf, refusal, reportOf, tfmedic } from './run.ts';
+import { filesOf, partly, refusal, reportOf, tfmedic } from './run.ts';
 
 const { after, states } = filesOf('vpn-tunnels-swapped');
 
@@ -19,15 +19,15 @@ async function account() {
 
 it('audits all regions, and names the one that is denied', async () => {
   expect(await reportOf(['audit', '--region', 'all', '--state', ...states], await account())).toMatchObject({
-    status: 1,
-    stderr: '',
+    status: 2,
+    stderr: expect.stringContaining('ap-south-1'),
     causes: ['vpn-tunnels-swapped'],
     notChecked: [{ what: 'ap-south-1' }],
   });
 });
 
 it('fails where no region could be audited', async () => {
-  expect(await tfmedic(['audit', '--region', 'ap-south-1'], await account())).toEqual(refusal(/Access denied/));
+  expect(await tfmedic(['audit', '--region', 'ap-south-1'], await account())).toEqual(partly(/Access denied/));
   expect(await tfmedic(['audit', '--offline'])).toEqual(refusal(/--snapshot/));
 });
 

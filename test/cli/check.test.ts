@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { describedIn, startEc2Server } from '../support/ec2-server.ts';
-import { filesOf, refusal, reportOf, tfmedic } from './run.ts';
+import { filesOf, partly, refusal, reportOf, tfmedic } from './run.ts';
 
 const { plan, states } = filesOf('protocol-change-leaves-old-rule');
 
@@ -25,7 +25,7 @@ it("points SARIF at the configuration's file", async () => {
 });
 
 it('points to --offline where the account cannot be read', async () => {
-  expect(await tfmedic(['check', plan])).toEqual(refusal(/AWS did not answer.*--offline/));
+  expect(await tfmedic(['check', plan])).toEqual(partly(/AWS did not answer.*--offline/));
 });
 
 it('refuses a state given as the plan', async () => {

@@ -9,7 +9,7 @@ import { startHistoryServer } from '../sources/cloudtrail/history-server.ts';
 import { recordsOf } from '../sources/cloudtrail/records.ts';
 import { describedIn, startEc2Server } from '../support/ec2-server.ts';
 import { serve } from '../support/http-server.ts';
-import { filesOf, refusal, reportOf, start, tfmedic } from './run.ts';
+import { filesOf, partly, refusal, reportOf, start, tfmedic } from './run.ts';
 
 const { events, after, states, plan } = filesOf('rule-added-by-hand');
 const records = recordsOf('rule-added-by-hand');
@@ -65,9 +65,7 @@ describe('from files', () => {
   it('refuses a state of 500 MB', async () => {
     const state = fileWith('');
     truncateSync(state, 500_000_000);
-    expect(await tfmedic(['diagnose', events, '--offline', '--state', state])).toEqual(
-      refusal(/larger than the limit/),
-    );
+    expect(await tfmedic(['diagnose', events, '--offline', '--state', state])).toEqual(partly(/larger than the limit/));
   });
 
   it('names a broken state as unreadable and goes on', async () => {
@@ -85,13 +83,21 @@ describe('from files', () => {
   it.each([
     [['gone.json', '--offline'], /gone\.json does not exist/],
     [[plan, '--offline'], /plan\.json is a Terraform plan/],
-    [[events, '--offline', '--state', 'gone.tfstate'], /gone\.tfstate/],
-    [[events, '--offline', '--state', plan], /plan\.json/],
     [['-', '--offline', '--state', '-'], /Only one input/],
     [['s3://trail/', '--offline'], /no network call/],
     [[], /--since/],
   ])('refuses %j in one line', async (args, message) => {
     expect(await tfmedic(['diagnose', ...args])).toEqual(refusal(message));
+  });
+
+  it.each([
+    [['--offline', '--state', 'gone.tfstate'], /gone\.tfstate/],
+    [['--offline', '--state', plan], /plan\.json/],
+    [['--snapshot', 'gone'], /gone does not exist/],
+    [['--offline', '--terraform-dir', 'gone'], /gone is not a folder/],
+    [['gone.json', '--offline'], /gone\.json/],
+  ])('gives the report and status 2 with %j', async (args, message) => {
+    expect(await tfmedic(['diagnose', events, ...args])).toEqual(partly(message));
   });
 
   it.each([[['--offline']], [['--snapshot', after]]])(
@@ -192,7 +198,7 @@ describe('against the account', () => {
   it('names missing credentials and a missing region', async () => {
     const bare = { HOME: folderWith(), AWS_PROFILE: undefined };
     const keyless = { ...bare, AWS_ACCESS_KEY_ID: undefined, AWS_SECRET_ACCESS_KEY: undefined };
-    expect(await tfmedic(['diagnose', events], { env: keyless })).toEqual(refusal(/No AWS credentials.*--offline/));
+    expect(await tfmedic(['diagnose', events], { env: keyless })).toEqual(partly(/No AWS credentials.*--offline/));
     const nowhere = { ...bare, AWS_REGION: undefined, AWS_DEFAULT_REGION: undefined };
     expect(await tfmedic(['diagnose', '--since', '1h'], { env: nowhere })).toEqual(refusal(/--region/));
   });

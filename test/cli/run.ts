@@ -47,3 +47,6 @@ export function filesOf(name) {
     states: states.map(path),
   };
 }
+
+/** What a run that can do only a part of its job gives: the same, with the report. */
+export const partly = (pattern) => ({ ...refusal(pattern), stdout: expect.stringContaining('Not checked') });

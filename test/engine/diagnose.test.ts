@@ -44,7 +44,7 @@ it('looks up who made a rule only when the calls do not show it', async () => {
 });
 
 it('lowers confidence, and names the state, when one is unreadable', async () => {
-  const calls = [authorize([https], { by: alice }), duplicate([https])];
+  const calls = [authorize([https, https], { error: 'InvalidParameterValue', address: 'aws_security_group_rule.a' })];
   const unreadable = [{ name: 's3://states/network', reason: 'access denied' }];
   expect((await run(calls, { states: statesOf([group()]) })).findings[0].confidence).toBe('certain');
   const [finding] = (await run(calls, { states: statesOf([group()], { unreadable }) })).findings;

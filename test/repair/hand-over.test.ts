@@ -16,6 +16,9 @@ async function handedOver(scene, actor = 'person') {
 }
 
 describe.each([addedByHand, overlap, stuckProtocol])('after %o', (scene) => {
+  // That no state has a rule is never certain, so the guard does not take one over by itself.
+  const starter = scene === addedByHand ? 'person' : 'guard';
+
   test.each(['its journal', 'no journal', 'no journal, state or new events'])(
     'the apply passes, and with %s the stand-ins go',
     async (known) => {
@@ -38,7 +41,7 @@ describe.each([addedByHand, overlap, stuckProtocol])('after %o', (scene) => {
   );
 
   test('the guard finishes only once the apply has settled', async () => {
-    const { world, apply, wanted } = await handedOver(scene, 'guard');
+    const { world, apply, wanted } = await handedOver(scene, starter);
     apply();
     expect(await world.resume('guard')).toMatchObject([{ outcome: 'waiting' }]);
     pass(minute);
@@ -50,7 +53,7 @@ describe.each([addedByHand, overlap, stuckProtocol])('after %o', (scene) => {
     const world = createWorld();
     const { finding } = await scene(world);
     const before = world.keys();
-    await world.repair(finding, 'guard');
+    await world.repair(finding, starter);
     pass(day + minute);
     expect(await world.resume('guard')).toMatchObject([{ outcome: 'rolled-back' }]);
     expect(await world.repair(finding, 'guard')).toEqual([]);
@@ -169,7 +172,7 @@ describe('a hand-over is a risk', () => {
   ])('only for untracked flows: %s beside %s is %s', async (made, other, outcome) => {
     const world = createWorld();
     world.has(rule(other));
-    expect(await world.repair((await addedByHand(world, rule(made))).finding, 'guard')).toMatchObject([{ outcome }]);
+    expect(await world.repair((await addedByHand(world, rule(made))).finding)).toMatchObject([{ outcome }]);
   });
 
   test('where a script made the rule, and a program that keeps making it is refused', async () => {
@@ -182,6 +185,12 @@ describe('a hand-over is a risk', () => {
     expect(await world.repair((await addedByHand(world, undefined, by)).finding)).toMatchObject([
       { outcome: 'refused' },
     ]);
+  });
+
+  test('for the guard, where a state that was not read may have the rule', async () => {
+    const world = createWorld();
+    expect(await world.repair((await addedByHand(world)).finding, 'guard')).toMatchObject([{ outcome: 'proposed' }]);
+    expect(world.writes).toEqual([]);
   });
 
   test('where nothing shows who made the rule', async () => {

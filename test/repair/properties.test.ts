@@ -121,6 +121,9 @@ async function forEveryDeath(play) {
 }
 
 describe.each([addedByHand, overlap, stuckProtocol, cutOff, leftover])('the repair of %o', (scene) => {
+  // That no state has a rule is never certain, so the guard does not take one over by itself.
+  const starter = scene === addedByHand ? 'person' : 'guard';
+
   async function broken() {
     const world = createWorld();
     const story = await scene(world);
@@ -144,8 +147,8 @@ describe.each([addedByHand, overlap, stuckProtocol, cutOff, leftover])('the repa
   test('ends finished when it is killed at any point and delivered again', () =>
     forEveryDeath(async (die) => {
       const { world, finding, applies, expectEnd, wanted } = await broken();
-      await die(world, (context) => repairFinding(finding, context));
-      await world.repair(finding, 'guard');
+      await die(world, (context) => repairFinding(finding, context), starter);
+      await world.repair(finding, starter);
       await world.resume('guard');
       applies();
       await world.resume('guard');
@@ -157,7 +160,7 @@ describe.each([addedByHand, overlap, stuckProtocol, cutOff, leftover])('the repa
     test('ends finished when it is killed at any point of finishing', () =>
       forEveryDeath(async (die) => {
         const { world, finding, applies, expectEnd, wanted } = await broken();
-        await world.repair(finding, 'guard');
+        await world.repair(finding, starter);
         applies();
         await die(world, (context) => resumeRepairs(finding.resource, context));
         await world.resume('guard');
@@ -167,7 +170,7 @@ describe.each([addedByHand, overlap, stuckProtocol, cutOff, leftover])('the repa
   test('ends undone when its undo is killed at any point', () =>
     forEveryDeath(async (die) => {
       const { world, finding, before, expectEnd } = await broken();
-      await world.repair(finding, 'guard');
+      await world.repair(finding, starter);
       const [repair] = await world.journal();
       await die(world, (context) => undo(repair, context), 'bold');
       await world.undo('bold');
@@ -178,7 +181,7 @@ describe.each([addedByHand, overlap, stuckProtocol, cutOff, leftover])('the repa
     fc.assert(
       fc.asyncProperty(fc.scheduler(), async (scheduler) => {
         const { world, finding, applies, expectEnd, wanted } = await broken();
-        const context = world.context('guard');
+        const context = world.context(starter);
         const stall =
           (act) =>
           async (...args) => {
@@ -193,7 +196,7 @@ describe.each([addedByHand, overlap, stuckProtocol, cutOff, leftover])('the repa
           resumeRepairs(finding.resource, racing),
         ];
         await scheduler.waitFor(Promise.all(runs));
-        await world.repair(finding, 'guard');
+        await world.repair(finding, starter);
         await world.resume('guard');
         expect(world.writes).toHaveLength(scene === cutOff || scene === leftover ? 1 : 2);
         applies();

@@ -89,7 +89,7 @@ test('each step is in the journal before it is sent', async () => {
 describe('while an apply holds the lock', () => {
   test('a repair does not start, and the next round makes it', async () => {
     const world = createWorld();
-    const { finding } = await addedByHand(world);
+    const { finding } = await overlap(world);
     await updateFinding(world.store, finding.id, () => ({ finding }));
     lock(world);
     expect(await repairStored(finding.id, world.context('guard'), noHistory)).toMatchObject([{ outcome: 'paused' }]);
@@ -178,7 +178,7 @@ test('the guard makes at most ten repairs in an hour, however many come at once'
       (at, ...rest) =>
         (at.partition === 'repair-pace' ? store : own)[method](at, ...rest);
     world.store = { ...own, get: pick('get'), put: pick('put') };
-    stories.push({ world, ...(await addedByHand(world)) });
+    stories.push({ world, ...(await overlap(world)) });
   }
   const repairAll = async () =>
     (await Promise.all(stories.map(({ world, finding }) => world.repair(finding, 'guard')))).flat();
@@ -249,7 +249,7 @@ test('each channel hears of a repair once, and one that was down hears in a late
   const channel = (name) => ({ name, accepts: () => true, send: vi.fn() });
   const [sns, slack] = [channel('sns'), channel('slack')];
   slack.send.mockRejectedValueOnce(new Error('down'));
-  const outcomes = await world.repair((await addedByHand(world)).finding, 'guard');
+  const outcomes = await world.repair((await overlap(world)).finding, 'guard');
   expect(await announce(outcomes, [slack, sns], world.store)).toMatchObject([{ message: 'down' }]);
   for (const wait of [hour, day / 2]) {
     pass(wait);

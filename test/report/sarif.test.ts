@@ -6,6 +6,8 @@ import Ajv from 'ajv';
 import addFormats from 'ajv-formats';
 import { afterAll, expect, test } from 'vitest';
 import { render } from '../../src/report/formats.ts';
+import { readCode } from '../../src/sources/hcl/source.ts';
+import { worldOf } from '../../src/sources/terraform/world.ts';
 import { hostileTexts, leftover, reportOf, reportWithText, sample } from './findings.ts';
 import { recordedReport } from './recorded.ts';
 
@@ -13,8 +15,18 @@ import { recordedReport } from './recorded.ts';
 const { $schema, id, ...definition } = schema;
 const validate = addFormats(new Ajv({ strict: false, unicodeRegExp: false })).compile(definition);
 
-async function runOf(report, configDir) {
-  const log = JSON.parse(await render(report, 'sarif', { configDir }));
+async function runOf(report, folder?) {
+  const code = folder && (await readCode(folder));
+  const source = code?.beside(worldOf([]));
+  const placed = (finding) => ({
+    ...finding,
+    places: finding.addresses.flatMap((address) =>
+      source?.placeOf(address) ? { address, ...source.placeOf(address) } : [],
+    ),
+  });
+  const log = JSON.parse(
+    await render({ ...report, findings: report.findings.map(placed) }, 'sarif', { top: code?.top }),
+  );
   expect(validate(log), JSON.stringify(validate.errors)).toBe(true);
   return log.runs[0];
 }
@@ -84,12 +96,6 @@ test('a recorded case’s finding points into its configuration', async () => {
   const { artifactLocation, region } = results[0].locations[0].physicalLocation;
   expect(artifactLocation.uri).toBe('test/fixtures/cases/rule-declared-twice/main.tf');
   expect(region.startLine).toBeGreaterThan(1);
-});
-
-test('a folder without a configuration is refused', async () => {
-  await expect(render(sample, 'sarif', { configDir: join(folder, 'absent') })).rejects.toThrow(
-    'absent is not a folder with',
-  );
 });
 
 test.each(hostileTexts)('users’ text makes no link or placeholder (sample %#)', async (text) => {

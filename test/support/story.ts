@@ -98,7 +98,7 @@ export async function verdictOf({ calls, changes, plan, live, state, states = st
     return check(whole, { account, states: async () => states, ruleQuota });
   }
   const readAt = now === undefined ? undefined : start + now * 1000;
-  const evidence = assemble({ calls, live, readAt, states, ruleQuota, everything: !calls });
+  const evidence = assemble({ calls, live, readAt, judgedAt: readAt, states, ruleQuota, everything: !calls });
   return judge(evidence, calls ? 'calls' : 'audit', readAt ?? Number.POSITIVE_INFINITY);
 }
 

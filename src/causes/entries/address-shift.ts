@@ -11,10 +11,13 @@ import { type Fix, fix, forget, inTurn, run } from '../../model/fix.ts';
 import { indexBy } from '../../model/index-by.ts';
 import type { Change } from '../../model/plan.ts';
 import type { Problem, SharedCause } from '../cause.ts';
-import { type FailedRequest, failedAsDuplicates } from './requests.ts';
+import { duplicatesOn, type FailedRequest, failedAsDuplicates, stuckOn } from './requests.ts';
 
 const race =
   'Terraform does not order the create at one address after the destroy at the other. If the create comes first, the destroy then removes what it wanted.';
+
+const swap =
+  'The entries of a list have changed places, so each resource is modified to what another still has. EC2 refuses such a modify as a duplicate.';
 
 /** Resources that change in place shift by modifies, which name an entry only by its id. */
 function modifiedAway({ parent, call, requested }: FailedRequest<Entry, Call>): { calls: Call[]; entries: Entry[] } {
@@ -32,35 +35,77 @@ function inCalls(parent: Parent): Problem[] {
   const { family } = parent;
   return failedAsDuplicates(parent).flatMap((failed) => {
     const { call, requested } = failed;
+    const isBlocked = sharedEntries(currentEntries(parent), requested).length > 0;
+    // Within one second the removal may have come first, as in any edit. Then what is still live made the call fail.
     const removals = lastingRemovals(parent).filter(
       ({ call: removal, entries }) =>
         parent.applyOf(call) === parent.applyOf(removal) &&
-        follows(removal, call) &&
+        (isBlocked ? removal.time > call.time : follows(removal, call)) &&
         sharedEntries(entries, requested).length > 0,
     );
     const modified = modifiedAway(failed);
     const shifted = sharedEntries(requested, [...removals.flatMap(({ entries }) => entries), ...modified.entries]);
     const cut = entriesWithout(shifted, currentEntries(parent));
     if (shifted.length === 0) return [];
+    const isInPlace = removals.length === 0;
+    const loss =
+      cut.length > 0
+        ? `, and ${isInPlace ? 'changed the old one' : 'removed it from the old one'}: traffic is cut`
+        : isInPlace
+          ? '. Nothing was lost'
+          : '';
     return {
       on: parent,
       severity: cut.length > 0 ? 'critical' : 'high',
       confidence: 'certain',
-      summary: `Terraform failed to move ${family.describe(shifted, 3)} to another address${cut.length > 0 ? ', and removed it from the old one: traffic is cut' : ''}.`,
-      why: `A resource was renamed, or its index changed. ${race}`,
+      summary: `Terraform failed to move ${family.describe(shifted, 3)} to another address${loss}.`,
+      why: isInPlace ? swap : `A resource was renamed, or its index changed. ${race}`,
       calls: [call, ...removals.map((removal) => removal.call)],
       background: modified.calls,
       facts: cut.length > 0 ? [{ when: 'now', text: `missing: ${family.describe(cut)}` }] : [],
       entries: shifted,
       fixes: [
         fix(
-          cut.length > 0
+          cut.length > 0 && !isBlocked
             ? 'Apply again now: nothing is in the way any more.'
             : 'Run tfmedic check on a new plan, which prints the moves or imports that settle it.',
           `Next time, add a moved block with the rename, or key the ${family.words.entry}s with for_each.`,
         ),
       ],
       remedy: family.remedyFor('address-shift', removals.at(-1)?.call ?? call, cut, requested),
+    };
+  });
+}
+
+/** With create_before_destroy the destroy at the old address waits for the create, which fails: both look declared. */
+function heldBack(parent: Parent): Problem[] {
+  const { describe, words } = parent.family;
+  return duplicatesOn(parent).flatMap((duplicate) => {
+    const { call, requested, owners, makers, twin } = duplicate;
+    const [owner] = owners;
+    if (!owner || twin || owner.tainted || owner.address === call.address || !sameEntries(owner.entries, requested))
+      return [];
+    const isDeclared = owner.state.source?.declares(owner.address);
+    const isOneStack = makers.every(({ caller }) => caller.principal === call.caller.principal);
+    const isReordered = keysOf(call).join() !== owner.entries.map(({ key }) => key).join();
+    if (isDeclared ?? !(owner.createBeforeDestroy && isOneStack && !isReordered)) return [];
+    return {
+      ...stuckOn(duplicate),
+      confidence: isDeclared === false ? 'certain' : 'likely',
+      summary: `Terraform failed to move ${describe(requested, 3)} from ${owner.address} to ${call.address ?? 'another address'}. Nothing was lost.`,
+      why: `The resource was renamed, and the destroy at its old address waits for the create, which fails on the ${words.entry} that is still live.`,
+      fixes: [
+        fix(
+          `Tell Terraform that it has moved${call.address ? '' : ', to the address that the error gives'}. Do not delete the new resource: the old one is then destroyed.`,
+          { op: 'move', address: owner.address, to: call.address ?? `${owner.type}.NEW_NAME` },
+        ),
+      ],
+      doubts:
+        isDeclared === false
+          ? []
+          : [
+              `If the configuration still has ${owner.address}, the ${words.entry} is declared twice instead. --terraform-dir would show that.`,
+            ],
     };
   });
 }
@@ -162,15 +207,20 @@ function inPlan(parent: Parent, evidence: Evidence): Problem[] {
   if (!first) return [];
   const entries = shifts.flatMap((shift) => shift.entries);
   const keys = new Set(entries.map(({ key }) => key));
+  const isInPlace = shifts.every(
+    ({ from, to }) => from.action === 'update' && to.action === 'update' && to.kind === from.kind,
+  );
   return [
     {
       on: parent,
       severity: 'high',
       confidence: 'certain',
-      summary: `The plan moves ${describe(first.entries, 3)} from ${first.from.address} to ${first.to.address}${shifts.length > 1 ? `, and ${shifts.length - 1} more` : ''}: the apply can leave it ${words.remove}d.`,
+      summary: `The plan moves ${describe(first.entries, 3)} from ${first.from.address} to ${first.to.address}${shifts.length > 1 ? `, and ${shifts.length - 1} more` : ''}: the apply can ${isInPlace ? 'fail' : `leave it ${words.remove}d`}.`,
       why: shifts.some(({ to }) => to.kind === declaredBy.holder)
         ? `The ${words.parent} sees that the ${words.entry} is live and adds nothing, while the destroy at the old address ${words.remove}s it.`
-        : race,
+        : isInPlace
+          ? swap
+          : race,
       calls: failedAsDuplicates(parent).flatMap(({ call }) => (keysOf(call).some((key) => keys.has(key)) ? call : [])),
       facts: shifts.map(({ from, to, entries }) => ({
         when: 'plan',
@@ -183,4 +233,8 @@ function inPlan(parent: Parent, evidence: Evidence): Problem[] {
   ];
 }
 
-export const addressShift: SharedCause = { role: 'address-shift', inCalls, inPlan };
+export const addressShift: SharedCause = {
+  role: 'address-shift',
+  inCalls: (parent) => [...inCalls(parent), ...heldBack(parent)],
+  inPlan,
+};

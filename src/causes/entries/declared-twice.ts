@@ -35,20 +35,40 @@ function secondOwner(parent: Parent, evidence: Evidence): Problem[] {
       (twin ? 'another resource of the same apply' : suspect && `an earlier apply by ${suspect.caller.name}`);
     if (!rival || wasImported(duplicate)) return [];
     const stuck = stuckOn(duplicate);
-    const sure = Boolean(owners[0] ?? inline ?? twin);
+    const isDeclared = Boolean(owners[0] ?? inline);
+    // Timing alone proves nothing, and an owner whose making is not on record may be the failed resource, imported since.
+    const sure = call.planned || (isDeclared && (makers.length > 0 || call.address !== undefined));
+    const failing = call.address ?? 'the resource that fails';
+    const keepOne = `take the ${words.entry} out of ${inline && !owners[0] ? 'one of the two blocks' : failing}`;
+    const isNamed = isDeclared || twin !== undefined;
     return {
       ...stuck,
       calls: twin?.planned ? [twin, call] : [call],
-      confidence: sure ? 'certain' : 'likely',
-      summary: `${requester(call)} adds ${describe(inTheWay, 3)}, which already belongs to ${rival}.`,
-      why: `Two resources declare one ${words.entry}, and the second fails. ${words.sameness}`,
+      confidence: sure ? 'certain' : isNamed ? 'likely' : 'possible',
+      summary: `${requester(call)} adds ${describe(inTheWay, 3)}, which ${isNamed ? 'already belongs to' : 'is already there from'} ${rival}.`,
+      why: isNamed
+        ? `Two resources declare one ${words.entry}, and the second fails. ${words.sameness}`
+        : `Another resource may declare it, in this stack or another stack. Or that apply was interrupted, and its create never reached the state. ${words.sameness}`,
       facts: [...stuck.facts, ...(twin?.planned ? [] : owners.map((owner) => declares(parent, owner)))],
-      fixes: [
-        fix(
-          `Keep one owner: take the ${words.entry} out of ${inline && !owners[0] ? 'one of the two blocks' : (call.address ?? 'the resource that fails')}. Do not import it there, since destroying either resource would then remove it for both.`,
-        ),
-      ],
-      doubts: sure ? [] : [noStateDoubt],
+      fixes: isNamed
+        ? [
+            fix(
+              `Keep one owner: ${keepOne}. Do not import it there, since destroying either resource would then remove it for both.`,
+            ),
+          ]
+        : [
+            fix(
+              `Run this again with --state for every stack that could have the ${words.entry}. If one has it, ${keepOne}.`,
+            ),
+            fix(`If none has it, import it into ${failing}.`, { risk: 'Where one does, that makes a second owner.' }),
+          ],
+      doubts: sure
+        ? []
+        : [
+            isDeclared
+              ? `If ${rival} is the resource that failed, it has been imported since, and all is well.`
+              : noStateDoubt,
+          ],
     };
   });
 }
@@ -67,7 +87,9 @@ function sharedInStates(parent: Parent): Problem[] {
     return {
       on: parent,
       severity: 'medium',
-      confidence: 'certain',
+      // Without a lineage, nothing tells a second stack from a copy of the first.
+      confidence:
+        first.address === second.address && !(first.state.lineage && second.state.lineage) ? 'likely' : 'certain',
       summary: `${first.address} and ${second.address} both declare ${describe(entries, 3)}.`,
       why: `Destroying or replacing either one removes the ${words.entry} for both. ${words.sameness}`,
       facts: [first, ...others].map((owner) => declares(parent, owner)),

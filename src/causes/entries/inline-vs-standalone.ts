@@ -1,16 +1,17 @@
 import type { Evidence, Parent } from '../../evidence/evidence.ts';
-import { callsTo, currentEntries } from '../../evidence/history.ts';
-import { holdersOf, isInState, ownershipOf, ownersOf, plannedOn } from '../../evidence/ownership.ts';
+import { callsTo, currentEntries, lastCallOn, lastingRemovals } from '../../evidence/history.ts';
+import { holdersOf, isInState, ownershipOf, ownersOf, plannedOn, predates } from '../../evidence/ownership.ts';
 import { byTerraform } from '../../model/call.ts';
 import { declarationsOf, type Holder, type Owner } from '../../model/declaration.ts';
 import { type Entry, entriesWithout, sharedEntries } from '../../model/entry.ts';
 import { fix } from '../../model/fix.ts';
 import type { Change } from '../../model/plan.ts';
+import { minute } from '../../model/time.ts';
 import { declares, noStateDoubt, type Problem, type SharedCause } from '../cause.ts';
 import { flapsOn, isMutual, removedThoughDeclared } from './flaps.ts';
 
 const inlineUnproved =
-  'A state does not show what is inline. Run tfmedic check on a plan of the stack that has the resource to be sure.';
+  'A state does not show what is inline. Give --terraform-dir for the stack that has the resource to be sure.';
 
 const rivalOf = (parent: Parent): Owner | undefined =>
   declarationsOf(parent.declared, 'exclusive')[0] ?? holdersOf(parent)[0];
@@ -63,8 +64,10 @@ function repeated(parent: Parent, evidence: Evidence): Problem[] {
   });
 }
 
+const isInlineFor = (parent: Parent, entries: Entry[]): boolean =>
+  holdersOf(parent).some(({ inline }) => entries.some((entry) => inline.includes(parent.family.argumentOf(entry))));
+
 function removedOnce(parent: Parent): Problem[] {
-  const isSure = parent.family.traits.removesExactly && holdersOf(parent).length > 0;
   return removedThoughDeclared(parent)
     .filter(
       ({ call, byHolder }) =>
@@ -72,13 +75,61 @@ function removedOnce(parent: Parent): Problem[] {
     )
     .map(({ call, entries, makers, settlesAt }) => ({
       ...conflict(parent, entries),
-      confidence: isSure ? 'certain' : 'likely',
+      confidence: isInlineFor(parent, entries) ? 'certain' : 'likely',
       calls: [call],
       background: makers,
       settlesAt,
-      doubts: isSure ? [] : [inlineUnproved],
+      doubts: isInlineFor(parent, entries) ? [] : [inlineUnproved],
       remedy: parent.family.remedyFor('inline-vs-standalone', call, entries, []),
     }));
+}
+
+/** Whether the calls show that the holder has made some entry of an argument itself, which is still there or is `lost`. */
+function wasSentInline(parent: Parent, lost: Entry): boolean {
+  const { family, applyOf } = parent;
+  const isFromHolder = (entry: Entry): boolean => {
+    const maker = lastCallOn(parent, 'add', entry);
+    // What the run that made the parent added, and its state has no resource for, was inline.
+    const cameWithParent = maker && entry !== lost && applyOf(maker)[0]?.action.startsWith('create-');
+    return maker !== undefined && byTerraform(maker) && Boolean(family.isSentInline?.(maker) || cameWithParent);
+  };
+  const unclaimed = currentEntries(parent).filter((entry) => ownersOf(parent, [entry]).length === 0);
+  return [lost, ...unclaimed].some(
+    (entry) => family.argumentOf(entry) === family.argumentOf(lost) && isFromHolder(entry),
+  );
+}
+
+/** An inline update saves the holder without what it removes. One that still lists the entry still wants it. */
+function destroyedThoughInline(parent: Parent): Problem[] {
+  const { family } = parent;
+  const [holder] = holdersOf(parent);
+  if (!holder || !parent.live) return [];
+  const wishes = holder.state.source?.wishesOn(parent.id)?.filter(({ address }) => address === holder.address);
+  const wished = wishes?.every(({ rules }) => rules) ? wishes.flatMap(({ rules = [] }) => rules) : undefined;
+  return lastingRemovals(parent).flatMap(({ call, entries: removed }) => {
+    const isFollowedByFailure = parent.applyOf(call).some((other) => other.error && other.action === family.writes.add);
+    if (!byTerraform(call) || predates(holder, call.time) || isFollowedByFailure) return [];
+    const entries = entriesWithout(sharedEntries(removed, wished ?? holder.entries), currentEntries(parent)).filter(
+      (entry) =>
+        lastCallOn(parent, 'remove', entry) === call &&
+        ownersOf(parent, [entry]).length === 0 &&
+        (wished ? isInlineFor(parent, [entry]) : wasSentInline(parent, entry)),
+    );
+    if (entries.length === 0) return [];
+    return {
+      on: parent,
+      severity: family.traits.whenMissing,
+      confidence: wished ? 'certain' : 'likely',
+      summary: `Terraform ${family.words.remove}d ${family.describe(entries, 3)}, which ${holder.address} still lists inline.`,
+      why: `A standalone resource declared the same ${family.words.entry}, and its destroy removed it for both. The ${family.words.parent} saw no change to make in that apply.`,
+      calls: [call],
+      owners: [holder],
+      entries,
+      fixes: [fix(`Apply the configuration of ${holder.state.name} again, which adds it back.`)],
+      doubts: wished ? [] : [`${inlineUnproved} A state from before the apply looks alike.`],
+      settlesAt: call.time + minute,
+    };
+  });
 }
 
 function unlisted(parent: Parent): Problem[] {
@@ -91,24 +142,31 @@ function unlisted(parent: Parent): Problem[] {
   });
 }
 
+const wishedBy = ({ id }: Parent, { address, state }: Owner): Entry[] =>
+  state.source?.wishesOn(id)?.flatMap((wish) => (wish.address === address && wish.rules) || []) ?? [];
+
 /** The standalone entries that an inline argument leaves out. `change` is the holder's, where a plan has it. */
 function leftOut(parent: Parent, holder: Holder<Entry>, argument: string, change?: Change<Holder<Entry>>): Problem[] {
   const { family } = parent;
   const standalone = ownershipOf(parent).standalone.flatMap(({ entries }) => entries);
   const beside = standalone.filter((entry) => family.argumentOf(entry) === argument && !family.isExempt?.(entry));
-  const entries = entriesWithout(beside, holder.entries);
+  const listing = holder.state.source?.listingOf(holder.address, argument);
+  if (listing === 'ignored') return [];
+  // A holder in a state lists what a refresh saw too, so there only the source says what it leaves out.
+  const entries = entriesWithout(beside, listing === 'inline' && !change ? wishedBy(parent, holder) : holder.entries);
   const had = change?.before?.entries ?? (family.onDuplicate === 'succeeds' ? currentEntries(parent) : []);
   const removes = change !== undefined && sharedEntries(had, entries).length > 0;
   const isWritten = change !== undefined && change.action !== 'no-op';
   // Nothing shows ignore_changes, but a holder that already tolerates a standalone entry must have it.
   const tolerates = entries.length < beside.length && !removes && change && ['no-op', 'update'].includes(change.action);
-  if (entries.length === 0 || tolerates) return [];
+  if (entries.length === 0 || (tolerates && !listing)) return [];
   const calls = callsTo(parent, 'remove').filter(
     (call) => call.address === holder.address && sharedEntries(family.effectOf(call), entries).length > 0,
   );
   const problem = { ...conflict(parent, entries, holder), calls };
   if (removes) return [{ ...problem, severity: 'critical' }];
-  const doubts = [`Neither a plan nor a state shows ignore_changes. If it has ${argument}, there is no conflict.`];
+  if (listing) return [{ ...problem, severity: 'high' }];
+  const doubts = [`Only the source shows ignore_changes. If it has ${argument}, there is no conflict.`];
   return family.traits.isOftenIgnored
     ? [{ ...problem, severity: isWritten ? 'medium' : 'info', confidence: 'possible', doubts }]
     : [{ ...problem, severity: 'high', confidence: 'likely', doubts }];
@@ -133,7 +191,8 @@ function inAudit(parent: Parent): Problem[] {
   const [holder] = holdersOf(parent);
   if (!holder || (unmet.length === 0 && holder.inline.length === 0)) return [];
   const listed = traits.isOftenIgnored ? [] : sharedEntries(undeclared, holder.entries);
-  const inline = new Set([...holder.inline, ...listed.map(argumentOf)]);
+  const isUnsettled = (argument: string): boolean => !holder.state.source?.listingOf(holder.address, argument);
+  const inline = new Set([...holder.inline, ...listed.map(argumentOf).filter(isUnsettled)]);
   const absent = unmet.flatMap(({ entries }) => entries);
   const gone = entriesWithout(absent, holder.entries).filter((entry) => inline.has(argumentOf(entry)));
   if (gone.length === 0) return holder.inline.flatMap((argument) => leftOut(parent, holder, argument));
@@ -142,9 +201,8 @@ function inAudit(parent: Parent): Problem[] {
     {
       ...conflict(parent, gone, holder),
       severity: traits.whenMissing,
-      confidence: 'likely',
       entries: [...gone, ...own],
-      doubts: [inlineUnproved],
+      ...(gone.map(argumentOf).some(isUnsettled) && { confidence: 'likely' as const, doubts: [inlineUnproved] }),
     },
   ];
 }
@@ -152,7 +210,8 @@ function inAudit(parent: Parent): Problem[] {
 export const inlineVsStandalone: SharedCause = {
   role: 'inline-vs-standalone',
   givesWayTo: ['revoke-wrong-protocol', 'address-shift'],
-  inCalls: (parent, evidence) => (parent.deleted ? [] : [...repeated(parent, evidence), ...removedOnce(parent)]),
+  inCalls: (parent, evidence) =>
+    parent.deleted ? [] : [...repeated(parent, evidence), ...removedOnce(parent), ...destroyedThoughInline(parent)],
   inPlan: (parent) => [...inPlan(parent), ...unlisted(parent)],
   inAudit: (parent) => [...unlisted(parent), ...inAudit(parent)],
 };

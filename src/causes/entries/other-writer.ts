@@ -33,7 +33,8 @@ function undoingEachOther(parent: Parent): Problem[] {
     return {
       on: parent,
       severity: cut ? 'critical' : 'high',
-      confidence: 'certain',
+      // Two pipelines may be two stacks that their states would show to be inline against standalone.
+      confidence: twoPipelines ? 'likely' : 'certain',
       summary: `${describeCaller(added.caller)} keeps adding ${parent.family.describe(entries, 3)}, and ${describeCaller(removed.caller)} keeps removing it.`,
       why: `Each writer takes the ${parent.family.words.parent} for its own, and undoes what the other did. No call fails.`,
       calls,

@@ -77,7 +77,7 @@ function wiped(evidence: Evidence, group: Group, lost: Rule[], address?: string)
     on: group,
     // To empty a default group that nothing uses is the usual way to harden a VPC.
     severity: used ? 'critical' : lost.every(isStock) ? 'info' : 'high',
-    confidence: used ? 'certain' : 'likely',
+    confidence: interfaces?.length ? 'certain' : 'likely',
     why: `On its first apply, ${defaultGroupType} removes every rule of the group, and then adds only those that it declares. The plan shows only a create.`,
     facts: holderFacts(workloads, interfaces),
     entries: lost,

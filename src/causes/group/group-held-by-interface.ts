@@ -9,13 +9,17 @@ import {
   blockedDeletes,
   holderFacts,
   interfacesOf,
+  isSurelyUsed,
+  plannedRemovals,
   referencesIn,
+  staying,
+  usersIn,
   workloadsOf,
 } from './group-holders.ts';
 
 export const groupHeldByInterface: Cause = {
   name: 'group-held-by-interface',
-  givesWayTo: ['group-replaced-while-in-use'],
+  givesWayTo: ['group-replaced-while-in-use', 'group-address-shift'],
 
   inCalls: (evidence) =>
     blockedDeletes(evidence).flatMap((blocked): Problem[] => {
@@ -32,6 +36,28 @@ export const groupHeldByInterface: Cause = {
       };
       if (!interfaces) return [{ ...common, ...suspected(evidence, blocked) }];
       return [{ ...common, ...(interfaces.length > 0 ? held(interfaces) : released) }];
+    }),
+
+  inPlan: (evidence) =>
+    plannedRemovals(evidence).flatMap((removal): Problem[] => {
+      const group = evidence.group(removal.before.resource);
+      const { workloads, interfaces } = staying(evidence, group, removal);
+      if (removal.action !== 'delete' || workloads.length + interfaces.length === 0) return [];
+      const inTwoSteps = fix(
+        `Take ${workloads.map(({ address }) => address).join(', ')} out of the group and apply. Delete the group in a later apply.`,
+      );
+      return [
+        {
+          ...held(interfaces),
+          ...(workloads.length > 0 && { severity: 'high', fixes: [inTwoSteps] }),
+          on: group,
+          confidence: isSurelyUsed(evidence, { workloads, interfaces }) ? 'certain' : 'likely',
+          summary: `This plan deletes the group, but ${usersIn(workloads, interfaces)} uses it, so the delete will fail.`,
+          why: `${refusal} Terraform removes the group's rule resources first, so their traffic is cut, and then retries for 15 minutes by default.`,
+          facts: holderFacts(workloads, interfaces),
+          owners: [removal.before, ...workloads],
+        },
+      ];
     }),
 };
 

@@ -16,7 +16,7 @@ import { indexBy } from '../../model/index-by.ts';
 import type { LiveInterface } from '../../model/live.ts';
 import { type Change, changesOf, destroys, type Plan } from '../../model/plan.ts';
 import type { Rule } from '../../model/rule.ts';
-import { deferralsOf } from '../lifecycle.ts';
+import { deferralsOf, letsGoFirst } from '../lifecycle.ts';
 
 export interface BlockedDelete {
   group: Group;
@@ -101,3 +101,36 @@ export const referencesIn: (evidence: Evidence) => Map<string, Rule[]> = remembe
   const references = rules.filter(({ peerKind, peer, group }) => peerKind === 'group' && peer !== group);
   return indexBy(distinctEntries(references), ({ peer }) => [peer]);
 });
+
+/** The users of the group that the plan does not take out of it before the delete. */
+export function staying(
+  evidence: Evidence,
+  group: Group,
+  removal: GroupRemoval,
+): { workloads: DeclaredWorkload[]; interfaces: LiveInterface[] } {
+  const planned = changesOf(group.changes, 'workload').flatMap((change) =>
+    change.before?.groups.includes(group.id) && holdsGroups(change.before)
+      ? { workload: change.before, leaves: letsGoFirst(change, removal) }
+      : [],
+  );
+  const leaving = planned.filter(({ leaves }) => leaves).map(({ workload }) => workload.resource);
+  // An interface names its instance, but not the database, balancer or function that it serves.
+  const servicesLeave = leaving.some((id) => !/^(i|eni)-/.test(id));
+  const interfaces = (interfacesOf(evidence, group) ?? []).filter(
+    ({ id, instance }) => !leaving.includes(id) && !(instance ? leaving.includes(instance) : servicesLeave),
+  );
+  const workloads = [
+    ...planned.filter(({ leaves }) => !leaves).map(({ workload }) => workload),
+    ...workloadsOf(group).filter(({ state }) => state !== evidence.plan?.state),
+  ];
+  return { workloads, interfaces };
+}
+
+export function usersIn(workloads: DeclaredWorkload[], interfaces: LiveInterface[] = []): string {
+  const users = workloads.length > 0 ? workloads.map(({ address }) => address) : interfaces.map(({ id }) => id);
+  return `${users[0]}${users.length > 1 ? ` (with ${users.length - 1} more)` : ''}`;
+}
+
+/** Another stack's state may be behind, so a user that only such a state shows is not sure. */
+export const isSurelyUsed = ({ plan }: Evidence, { workloads, interfaces }: ReturnType<typeof staying>): boolean =>
+  interfaces.length > 0 || workloads.some(({ state }) => state === plan?.state);

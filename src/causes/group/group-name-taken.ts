@@ -14,11 +14,12 @@ import { fix } from '../../model/fix.ts';
 import { indexBy } from '../../model/index-by.ts';
 import { type Change, changesOf, type Plan } from '../../model/plan.ts';
 import { minute } from '../../model/time.ts';
-import { type Cause, noStateDoubt, type Problem } from '../cause.ts';
+import { type Cause, noStateDoubt, type Problem, unseenStateDoubt } from '../cause.ts';
 import { replaceGroupFirst } from '../lifecycle.ts';
 
 export const groupNameTaken: Cause = {
   name: 'group-name-taken',
+  givesWayTo: ['group-address-shift'],
 
   inCalls: (evidence) =>
     evidence.groups.flatMap((group) => {
@@ -55,7 +56,7 @@ const placeOf = ({ name, vpc }: { name?: string; vpc?: string } = {}): string[] 
 
 const ownerName = ({ address, state }: DeclaredGroup): string => `${address} (${state.name})`;
 
-function taken(holder: Group, name: string | undefined, outcome: string): Omit<Problem, keyof Clash> {
+function taken(holder: Group, name: string | undefined, outcome: string): Omit<Problem, 'why' | 'fixes'> {
   const { id, live } = holder;
   const exists = isResourceId(id);
   return {
@@ -78,14 +79,14 @@ function refused(evidence: Evidence, holder: Group, call: CreateGroupCall): Prob
     if (owner) return replacing ? createsFirst(owner) : heldBy(ownerName(owner));
     if (sameRun) return heldBy('Another resource of the same apply');
     if (made && byTerraform(made) && !stateRead) return madeByTerraform(made);
-    return unknownToState(holder.id, call.address, made);
+    return unknownToState(evidence, holder.id, call.address, made);
   };
   return {
     ...taken(holder, call.name, 'cannot'),
+    doubts: stateRead ? [] : [noStateDoubt],
     ...clash(),
     background: made && [made],
     owners: owner && [owner],
-    doubts: stateRead ? [] : [noStateDoubt],
     wantsHistoryOf: made || !isResourceId(holder.id) ? [] : [holder.id],
     cleared: imported || isFreeNow(evidence, call) || madeUnderAnotherName(evidence, call, owner),
   };
@@ -122,21 +123,24 @@ function toBeRefused(
   const leaving = changesOf(holder.changes, 'group').find((other) => other.before?.resource === holderId);
   if (leaving?.action === 'delete') return problem(renamed(leaving.address, address), leaving.before);
   const owner = leaving?.before ?? groupResources(holder)[0];
-  return problem(owner ? heldBy(ownerName(owner)) : unknownToState(holder.id, address), owner);
+  return problem(owner ? heldBy(ownerName(owner)) : unknownToState(evidence, holder.id, address), owner);
 }
 
 /** One of the ways in which a group's name comes to be taken, with its ways out. */
-type Clash = Pick<Problem, 'why' | 'fixes'>;
+type Clash = Pick<Problem, 'why' | 'fixes'> & Partial<Pick<Problem, 'confidence' | 'doubts'>>;
 
 const rename = fix('Give each group its own name, or use name_prefix.');
 
-function unknownToState(id: string, address?: string, made?: Call): Clash {
+function unknownToState(evidence: Evidence, id: string, address?: string, made?: Call): Clash {
   return {
+    confidence: 'likely',
+    doubts: [unseenStateDoubt(evidence)],
     why: `${made ? `${describeCaller(made.caller)} made that group` : 'That group exists already'}, and no state that was read holds it.`,
     fixes: [
       fix(
         `If it is the group that you mean, import it${address ? '' : ' at the address that the error gives'}. Match its name and description, or the plan replaces it.`,
         isResourceId(id) && { op: 'import', address: address ?? 'aws_security_group.NAME', id },
+        { risk: 'If another stack holds the group, an import makes a second owner.' },
       ),
       fix('Choose another name, or use name_prefix.'),
     ],
@@ -146,6 +150,7 @@ function unknownToState(id: string, address?: string, made?: Call): Clash {
 /** With no state to look in, an import could give the group a second owner. */
 function madeByTerraform({ caller }: Call): Clash {
   return {
+    confidence: 'likely',
     why: `${describeCaller(caller)} made that group in an earlier apply. Another resource holds it, or this one is being replaced with create_before_destroy, or its state was lost.`,
     fixes: [rename, fix('Import the group, but only if `terraform state list` shows it in no state.')],
   };

@@ -1,18 +1,16 @@
-import type { Evidence, Group } from '../../evidence/evidence.ts';
 import { groupResources } from '../../evidence/ownership.ts';
-import type { DeclaredGroup, DeclaredWorkload } from '../../model/declaration.ts';
+import type { DeclaredGroup } from '../../model/declaration.ts';
 import { type Fix, fix, ignoreChanges } from '../../model/fix.ts';
-import type { LiveInterface } from '../../model/live.ts';
-import { changesOf } from '../../model/plan.ts';
 import type { Cause, Problem } from '../cause.ts';
-import { letsGoFirst, replaceGroupFirst } from '../lifecycle.ts';
+import { replaceGroupFirst } from '../lifecycle.ts';
 import {
   blockedDeletes,
-  type GroupRemoval,
   holderFacts,
-  holdsGroups,
   interfacesOf,
+  isSurelyUsed,
   plannedRemovals,
+  staying,
+  usersIn,
   workloadsOf,
 } from './group-holders.ts';
 
@@ -67,7 +65,7 @@ export const groupReplacedWhileInUse: Cause = {
         {
           on: group,
           severity: 'high',
-          confidence: 'certain',
+          confidence: isSurelyUsed(evidence, { workloads, interfaces }) ? 'certain' : 'likely',
           summary: `This plan replaces the group${forced && ` for its ${forced}`}, but ${usersIn(workloads, interfaces)} uses it, so the delete will fail.`,
           why: whyStuck(createFirst),
           facts: [...edits, ...holderFacts(workloads, interfaces)],
@@ -77,35 +75,6 @@ export const groupReplacedWhileInUse: Cause = {
       ];
     }),
 };
-
-/** The users of the group that the plan does not take out of it before the delete. */
-function staying(
-  evidence: Evidence,
-  group: Group,
-  removal: GroupRemoval,
-): { workloads: DeclaredWorkload[]; interfaces: LiveInterface[] } {
-  const planned = changesOf(group.changes, 'workload').flatMap((change) =>
-    change.before?.groups.includes(group.id) && holdsGroups(change.before)
-      ? { workload: change.before, leaves: letsGoFirst(change, removal) }
-      : [],
-  );
-  const leaving = planned.filter(({ leaves }) => leaves).map(({ workload }) => workload.resource);
-  // An interface names its instance, but not the database, balancer or function that it serves.
-  const servicesLeave = leaving.some((id) => !/^(i|eni)-/.test(id));
-  const interfaces = (interfacesOf(evidence, group) ?? []).filter(
-    ({ id, instance }) => !leaving.includes(id) && !(instance ? leaving.includes(instance) : servicesLeave),
-  );
-  const workloads = [
-    ...planned.filter(({ leaves }) => !leaves).map(({ workload }) => workload),
-    ...workloadsOf(group).filter(({ state }) => state !== evidence.plan?.state),
-  ];
-  return { workloads, interfaces };
-}
-
-function usersIn(workloads: DeclaredWorkload[], interfaces: LiveInterface[] = []): string {
-  const users = workloads.length > 0 ? workloads.map(({ address }) => address) : interfaces.map(({ id }) => id);
-  return `${users[0]}${users.length > 1 ? ` (with ${users.length - 1} more)` : ''}`;
-}
 
 function whyStuck(createsFirst = false): string {
   return createsFirst

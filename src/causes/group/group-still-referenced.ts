@@ -14,6 +14,7 @@ import { blockedDeletes, type GroupRemoval, plannedRemovals, referencesIn } from
 
 export const groupStillReferenced: Cause = {
   name: 'group-still-referenced',
+  givesWayTo: ['group-address-shift'],
 
   inCalls: (evidence) =>
     blockedDeletes(evidence).flatMap(({ group, calls, settlesAt }): Problem[] => {

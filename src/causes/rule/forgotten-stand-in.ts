@@ -27,7 +27,7 @@ function forgotten(evidence: Evidence, group: Group, { repair, original, standIn
   return {
     on: group,
     severity: isSpare ? 'low' : 'high',
-    confidence: fate === 'replaced' || (isSure && known) ? 'certain' : known || isSure ? 'likely' : 'possible',
+    confidence: fate === 'replaced' ? 'certain' : known || isSure ? 'likely' : 'possible',
     summary: isSpare
       ? `The stand-ins of repair ${repair} are still live beside ${rule}, and would keep it open if it were deleted.`
       : `The stand-ins of repair ${repair} keep ${rule} open, and no resource that was read declares it.`,

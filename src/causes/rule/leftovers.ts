@@ -1,3 +1,4 @@
+import { isMadeSince } from '../../evidence/edits.ts';
 import type { Group } from '../../evidence/evidence.ts';
 import {
   currentEntries,
@@ -8,10 +9,10 @@ import {
   type Removal,
 } from '../../evidence/history.ts';
 import { ownershipOf, ownersOf, predates } from '../../evidence/ownership.ts';
-import { isDefaultEgress, missedBy, stopsTheApply } from '../../families/rule/calls.ts';
+import { effectOf, isDefaultEgress, missedBy, stopsTheApply } from '../../families/rule/calls.ts';
 import { byTerraform, callsOf, type RuleCall } from '../../model/call.ts';
 import type { Claim } from '../../model/declaration.ts';
-import { distinctEntries, sharedEntries } from '../../model/entry.ts';
+import { distinctEntries, entriesWithout, sharedEntries } from '../../model/entry.ts';
 import { changesOf } from '../../model/plan.ts';
 import { describeTraffic, hasPorts, isStandIn, legacyRuleType, type Rule } from '../../model/rule.ts';
 import { has } from '../../model/toolchain.ts';
@@ -60,6 +61,7 @@ function leftoverOf(group: Group, { call: revoke, entries: sent }: Removal<Rule,
     !stuck &&
     group.calls[0]?.action === 'create-group' &&
     ownersOf(group, replacement?.rules ?? []).length === 0 &&
+    entriesWithout(replacement ? effectOf(replacement) : [], currentEntries(group)).length === 0 &&
     !sent.some((rule) => makerOf(rule, revoke.time - 1));
   const owners = (rule: Rule): Claim<Rule>[] =>
     ownersOf(group, [rule]).filter((owner) => !predates(owner, revoke.time));
@@ -67,12 +69,16 @@ function leftoverOf(group: Group, { call: revoke, entries: sent }: Removal<Rule,
   // An apply that passed has forgotten the old resource, so a rule that is still declared is not its rule.
   const mayBeOld = (rule: Rule): boolean =>
     !isStandIn(rule) &&
+    !isMadeSince(group, rule, revoke) &&
     (makerOf(rule)?.time ?? 0) <= revoke.time &&
     owners(rule).every(({ type }) => (stuck || isStale) && type === legacyRuleType);
   // A revoke also misses a rule that someone has removed first, unless the protocol is being changed back to it.
-  const wasMeant = (rule: Rule, old: Rule): boolean =>
-    ![undefined, revoke].includes(lastCallOn(group, 'remove', rule, revoke.time)) &&
-    !(replacement && (makerOf(old)?.time ?? 0) > (makerOf(rule, revoke.time - 1)?.time ?? revoke.time));
+  // Or unless it was the same apply: when a list loses an entry, one resource's new form is its neighbour's old one.
+  const wasMeant = (rule: Rule, old: Rule): boolean => {
+    const removal = lastCallOn(group, 'remove', rule, revoke.time);
+    if (!removal || removal === revoke || (replacement && group.applyOf(revoke).includes(removal))) return false;
+    return !(replacement && (makerOf(old)?.time ?? 0) > (makerOf(rule, revoke.time - 1)?.time ?? revoke.time));
+  };
 
   const declared = group.live ? [] : ownershipOf(group).standalone.flatMap(({ entries: rules }) => rules);
   const candidates = distinctEntries([...currentEntries(group), ...declared]).filter(mayBeOld);

@@ -22,7 +22,7 @@ function unreachable(evidence: Evidence, group: Group, rule: Rule): Problem {
     severity: 'high',
     confidence: peer.deleted || otherVpc ? 'certain' : 'likely',
     summary: `The peer of ${describeRules([rule])} ${where}.`,
-    why: `The group that is not found is the peer, not ${group.id}. A rule can refer to a group only in its own VPC, or across an active peering in the same region.`,
+    why: `The group that is not found is the peer, not ${group.id}. A rule can refer to a group only in its own VPC, or in the same region across an active peering. An inbound rule can also refer across a transit gateway that has security group referencing on.`,
     background: peer.calls.filter(({ action }) => action === 'delete-group'),
     owners: ownersOf(group, [rule]),
     entries: [rule],
@@ -32,7 +32,7 @@ function unreachable(evidence: Evidence, group: Group, rule: Rule): Problem {
         ? []
         : [
             fix(
-              'If it is in another VPC, make the rule depend on the accepted peering (depends_on), or give CIDRs instead.',
+              'If it is in another VPC, make the rule depend on the accepted peering or the attachments to the transit gateway (depends_on), or give CIDRs instead.',
             ),
           ]),
     ],

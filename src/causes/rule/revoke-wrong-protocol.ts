@@ -74,14 +74,18 @@ function toProblem(evidence: Evidence, group: Group, leftover: Leftover): Proble
       : stuck
         ? ''
         : ', and ignores the error';
+  const isShift = blocked.some(({ call }) => group.applyOf(revoke).includes(call));
+  // Any rule fits a protocol that was unknown, the new one too.
+  const fitsAny = revoke.rules[0]?.protocol.startsWith(unknownValue) && makers.length === 0;
   const corroborated =
-    revoke.planned || changed !== undefined || replacement !== undefined || (stuck && makers.length > 0);
+    revoke.planned ||
+    (!fitsAny && (changed !== undefined || replacement !== undefined || (stuck && makers.length > 0)));
   return {
     on: group,
     severity: removedInstead.length > 0 ? 'critical' : 'high',
     confidence: ambiguous ? 'possible' : group.live && corroborated ? 'certain' : 'likely',
     summary: summaryOf(leftover),
-    why: `${revoke.address ?? changed?.address ?? 'An aws_security_group_rule'} changes protocol from ${protocolName(rules[0]?.protocol)} to ${protocolName(revoke.rules[0]?.protocol)}. The provider asks EC2 to revoke the new protocol instead of the old one${outcome}.`,
+    why: `${revoke.address ?? changed?.address ?? 'An aws_security_group_rule'} changes protocol from ${protocolName(rules[0]?.protocol)} to ${protocolName(revoke.rules[0]?.protocol)}. The provider asks EC2 to revoke the new protocol instead of the old one${outcome}.${isShift ? ' The same apply wants the old rule at another address, so the indexes of a list have shifted: key it with for_each.' : ''}`,
     calls: [revoke, ...blocked.map(({ call }) => call)],
     background: [...makers, ...(replacement ? [replacement] : [])],
     facts: [

@@ -1,4 +1,4 @@
-import type { Group } from '../../evidence/evidence.ts';
+import type { Evidence, Group } from '../../evidence/evidence.ts';
 import { currentEntries, follows, lastingRemovals } from '../../evidence/history.ts';
 import { groupResources } from '../../evidence/ownership.ts';
 import { isNormalError } from '../../families/index.ts';
@@ -6,6 +6,7 @@ import { byTerraform, callsOf, type RuleCall } from '../../model/call.ts';
 import { distinctEntries, entriesWithout, includesEntry, sharedEntries } from '../../model/entry.ts';
 import { fix } from '../../model/fix.ts';
 import { describeRules, describeTraffic, type Rule } from '../../model/rule.ts';
+import { hour } from '../../model/time.ts';
 import { type Cause, noAccountDoubt, type Problem } from '../cause.ts';
 
 /**
@@ -18,7 +19,7 @@ function isEditOf(rule: Rule, revoke: RuleCall, request: RuleCall): boolean {
   return request.rules.some((wanted) => wanted.direction === rule.direction && isLike(wanted));
 }
 
-function leftCut(group: Group): Problem[] {
+function leftCut(group: Group, { judgedAt }: Evidence): Problem[] {
   // A retry fails again without revoking again, so the cut lasts for as long as any authorize of that caller fails.
   const stillFailing = callsOf(group.failures, 'authorize');
   if (stillFailing.length === 0) return [];
@@ -34,10 +35,14 @@ function leftCut(group: Group): Problem[] {
     if (!first || cut.length === 0 || !byTerraform(revoke)) return [];
     const requested = distinctEntries(failed.flatMap((call) => call.rules));
     const stillWanted = sharedEntries(cut, requested);
+    // Deleting the resource that failed makes no call, so only the source or the hour shows that it is still wanted.
+    const isPending = stillFailing.some(
+      ({ address, time }) => address || (judgedAt ?? Number.POSITIVE_INFINITY) - time < hour,
+    );
     return {
       on: group,
       severity: 'critical',
-      confidence: group.live && stillWanted.length > 0 ? 'certain' : 'likely',
+      confidence: group.live && stillWanted.length > 0 && isPending ? 'certain' : 'likely',
       summary: `Traffic is cut: Terraform revoked ${describeRules(cut, 3)}, then failed to add the new rules.`,
       why: `The provider revokes first and has no rollback, and the authorize failed with ${first.error?.code}.`,
       calls: [revoke, ...failed],
@@ -49,6 +54,9 @@ function leftCut(group: Group): Problem[] {
       ],
       doubts: [
         ...(group.live ? [] : [noAccountDoubt]),
+        ...(isPending
+          ? []
+          : ['The resource may have been deleted from the configuration since. --terraform-dir would show that.']),
         ...(cut.every((rule) => includesEntry(stillWanted, rule))
           ? []
           : [
@@ -64,5 +72,5 @@ export const revokedNotRestored: Cause = {
   name: 'revoked-not-restored',
   givesWayTo: ['address-shift'],
   isConsequence: true,
-  inCalls: ({ groups }) => groups.flatMap(leftCut),
+  inCalls: (evidence) => evidence.groups.flatMap((group) => leftCut(group, evidence)),
 };

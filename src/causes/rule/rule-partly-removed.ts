@@ -30,7 +30,8 @@ function partlyRemoved(evidence: Evidence): Problem[] {
     const stuck = stuckOn(duplicate);
     return {
       ...stuck,
-      confidence: call.planned || (removal && makers.length > 0) ? 'certain' : 'likely',
+      // Without a plan or a state, the peers that are left may be another stack's.
+      confidence: call.planned || (removal && makers.length > 0 && owners.length > 0) ? 'certain' : 'likely',
       summary: `${removal ? describeCaller(removal.caller) : 'Someone'} removed ${describeRules(removed, 3)}, one part of ${call.address ?? 'a rule resource'}, and now it cannot be created again.`,
       why: 'When one peer is missing, Terraform forgets the whole resource and creates it anew, which fails on the peers that are still live.',
       background: [...makers, ...removals],

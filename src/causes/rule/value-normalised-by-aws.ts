@@ -1,15 +1,17 @@
+import { breath } from '../../evidence/applies.ts';
 import type { Evidence, Group } from '../../evidence/evidence.ts';
-import { currentEntries, requestedBy } from '../../evidence/history.ts';
+import { changesTo, currentEntries, requestedBy } from '../../evidence/history.ts';
 import { groupResources, ownershipOf, ownersOf } from '../../evidence/ownership.ts';
 import { hclString } from '../../fix/hcl.ts';
-import { byTerraform, type Call, callsOf } from '../../model/call.ts';
+import { byTerraform, type Call, callsOf, type RuleCall } from '../../model/call.ts';
 import { hasHostBits } from '../../model/cidr.ts';
 import type { Claim, Owner } from '../../model/declaration.ts';
-import { includesEntry } from '../../model/entry.ts';
+import { includesEntry, sharedEntries } from '../../model/entry.ts';
 import type { Severity } from '../../model/finding.ts';
 import { fix } from '../../model/fix.ts';
-import { allProtocols, anyPort, describeRules, hasPorts, legacyRuleType, type Rule } from '../../model/rule.ts';
+import { allProtocols, anyPort, describeRules, hasPorts, type Rule, unknownValue } from '../../model/rule.ts';
 import type { Cause, Problem } from '../cause.ts';
+import { isFromLastApply } from '../entries/requests.ts';
 
 interface Rewrite {
   severity: Severity;
@@ -21,7 +23,8 @@ interface Rewrite {
 function portsIgnored({ protocol, written }: Rule, style: 'perRule' | 'inline' | 'legacy'): Rewrite | undefined {
   const { fromPort = anyPort, toPort = anyPort } = written ?? {};
   const ports = `ports ${fromPort} to ${toPort}`;
-  if (hasPorts(protocol) || (fromPort === anyPort && toPort === anyPort)) return undefined;
+  if (hasPorts(protocol) || protocol.startsWith(unknownValue) || (fromPort === anyPort && toPort === anyPort))
+    return undefined;
   const narrow = fromPort > 0 || (toPort > 0 && toPort < 65535);
   if (narrow && protocol === allProtocols) {
     const effect =
@@ -63,7 +66,7 @@ function respelled({ protocol, peer, peerKind, written }: Rule): Rewrite | undef
 
 function rewritten(group: Group, rules: Rule[], { owner, call }: { owner?: Owner; call?: Call }): Problem[] {
   const perRule = owner ? owner.type.startsWith('aws_vpc_') : call?.action === 'modify-rules';
-  const style = perRule ? 'perRule' : !owner || owner.type === legacyRuleType ? 'legacy' : 'inline';
+  const style = perRule ? 'perRule' : owner?.type.endsWith('_security_group') ? 'inline' : 'legacy';
   return rules.flatMap((rule) => {
     const rewrite = rule.written && (portsIgnored(rule, style) ?? respelled(rule));
     if (!rewrite) return [];
@@ -79,6 +82,47 @@ function rewritten(group: Group, rules: Rule[], { owner, call }: { owner?: Owner
       entries: [rule],
       fixes: [fix(rewrite.fix)],
     };
+  });
+}
+
+function ownIdAsPeer(group: Group, rules: Rule[]): Omit<Problem, 'confidence'> {
+  return {
+    on: group,
+    severity: 'medium',
+    summary: `An inline block has the group's own id in security_groups, so each apply revokes ${describeRules(rules, 3)} and adds it again.`,
+    why: "The provider reads a group's own id back as self, so the block never matches. The rule is gone for a moment each time.",
+    owners: groupResources(group),
+    entries: rules,
+    fixes: [fix(`In that block, take ${group.id} out of security_groups, and set self = true.`)],
+  };
+}
+
+function ownIdInPlan(group: Group): Problem[] {
+  const rules = groupResources(group).flatMap(({ entries, inline }) =>
+    entries.filter(
+      ({ peer, written, direction }) => peer === group.id && written?.peer !== 'self' && inline.includes(direction),
+    ),
+  );
+  return rules.length > 0 ? [{ ...ownIdAsPeer(group, rules), confidence: 'certain' }] : [];
+}
+
+/** An edit changes something. Once may be a replacement that was asked for; twice is the provider. */
+function ownIdInCalls(group: Group): Problem[] {
+  const own = currentEntries(group).filter((rule) => rule.peer === group.id && ownersOf(group, [rule]).length === 0);
+  return own.flatMap((rule) => {
+    const [revoke, add, again, last] = changesTo(group, rule).slice(-4);
+    if (!revoke || !add || !again || !last) return [];
+    const calls = [revoke, add, again, last];
+    const forms = new Set(calls.map(({ rules }) => sharedEntries(rules, [rule])[0]?.description));
+    const isTurn = (first: RuleCall, next: RuleCall): boolean =>
+      first.action === 'revoke' &&
+      first.ruleIds.length === 0 &&
+      next.action === 'authorize' &&
+      next.time - first.time <= breath;
+    const repeats = isTurn(revoke, add) && isTurn(again, last) && forms.size === 1 && calls.every(byTerraform);
+    return repeats && isFromLastApply(group, last)
+      ? { ...ownIdAsPeer(group, [rule]), confidence: 'likely', calls }
+      : [];
   });
 }
 
@@ -110,6 +154,7 @@ function inCalls(evidence: Evidence): Problem[] {
     .filter((group) => !group.deleted)
     .flatMap((group) => [
       ...inRequests(group),
+      ...ownIdInCalls(group),
       ...callsOf(group.calls, 'authorize')
         .filter((call) => byTerraform(call) && !call.error)
         .flatMap((call) =>
@@ -124,6 +169,6 @@ export const valueNormalisedByAws: Cause = {
   name: 'value-normalised-by-aws',
   givesWayTo: ['duplicate-in-request'],
   inCalls,
-  inPlan: inDeclarations,
+  inPlan: (evidence) => [...inDeclarations(evidence), ...evidence.groups.flatMap(ownIdInPlan)],
   inAudit: inDeclarations,
 };

@@ -20,7 +20,7 @@ export const customerGatewayInUse: Cause = {
       return [
         {
           ...inUse(gateway, users),
-          confidence: users.length > 0 ? 'certain' : 'likely',
+          confidence: evidence.live.vpns ? 'certain' : 'likely',
           summary: `Terraform cannot delete the customer gateway while ${listed(users)} uses it.`,
           calls,
           doubts: users.length > 0 ? [] : ['The account would show which connection uses it.'],
@@ -45,6 +45,7 @@ export const customerGatewayInUse: Cause = {
       return [
         {
           ...problem,
+          confidence: evidence.live.vpns || inPlan.length > 0 ? 'certain' : 'likely',
           summary: `This plan deletes the customer gateway${forced} while ${listed(users)} uses it. The apply will fail.`,
           owners: [change.before, ...(problem.owners ?? [])],
         },

@@ -7,7 +7,16 @@ import { hour, isoTime, minute, second } from '../../model/time.ts';
 import { type TunnelStatus, vpnWaits } from '../../model/tunnel.ts';
 import type { Cause, Problem } from '../cause.ts';
 import { revertOf } from './tunnel-history.ts';
-import { changeTo, declaredVpn, isDown, plannedModifies, statusesOf } from './tunnels.ts';
+import {
+  changeTo,
+  crossedBy,
+  declaredVpn,
+  isDown,
+  mixesTunnels,
+  plannedModifies,
+  statusesOf,
+  type VpnChange,
+} from './tunnels.ts';
 
 /** A healthy modify drops a tunnel, and the far end needs this long to bring it back. */
 const gracePeriod = 5 * minute;
@@ -45,17 +54,22 @@ export const vpnBothTunnelsDown: Cause = {
       const change = changeTo(vpn);
       if (!change) return [];
       const statuses = vpn.live ? statusesOf(vpn) : change.before.telemetry;
+      const both =
+        change.action === 'update' && (statuses.length === 0 || statuses.some(({ up }) => up))
+          ? dropOfBoth(change, vpn)
+          : undefined;
+      const seen = { on: vpn, severity: 'high', confidence: vpn.live ? 'certain' : 'likely' } as const;
+      const facts = statusFacts(statuses, vpn.live ? 'now' : 'plan');
+      if (both) return [{ ...seen, ...both, facts, owners: [change.before] }];
       const [only, ...others] = statuses.filter(({ up }) => up);
       const modify = plannedModifies(change).find(({ before }) => before.outsideAddress === only?.outsideAddress);
       if (!only || others.length > 0 || !modify) return [];
       return [
         {
-          on: vpn,
-          severity: 'high',
-          confidence: 'certain',
+          ...seen,
           summary: `This plan modifies ${modify.prefix} (${only.outsideAddress}), the only tunnel that is up.`,
           why: 'A modify drops its tunnel for minutes, and there is no other to carry the traffic meanwhile.',
-          facts: statusFacts(statuses, vpn.live ? 'now' : 'plan'),
+          facts,
           fixes: [fix('Bring the other tunnel up first, or apply at a time when an outage is acceptable.')],
           owners: [change.before],
         },
@@ -80,6 +94,29 @@ export const vpnBothTunnelsDown: Cause = {
         settlesAt: droppedAt(vpn) + waitFor(vpn),
       })),
 };
+
+/** A change to any of these takes the whole connection down. */
+const wideAttributes = /^(\w+_gateway_id|(local|remote)_ipv[46]_network_cidr|preshared_key_storage)$/;
+
+function dropOfBoth(change: VpnChange, vpn: Vpn): Pick<Problem, 'summary' | 'why' | 'fixes'> | undefined {
+  const wide = change.changed.filter((attribute) => wideAttributes.test(attribute));
+  if (wide.length > 0)
+    return {
+      summary: `This plan changes ${wide.join(' and ')}, which takes both tunnels down.`,
+      why: 'It belongs to the whole connection, so EC2 replaces both endpoints. No traffic passes for minutes, or until the far end matches.',
+      fixes: [fix('Apply at a time when an outage is acceptable, together with whoever runs the far end.')],
+    };
+  const breaking = plannedModifies(change).filter(
+    ({ setsKey, options }) => setsKey || options.some((name) => name.startsWith('inside_')),
+  );
+  // Where the tunnels have only changed places, that is the cause.
+  if (breaking.length < 2 || crossedBy(change).length > 0 || mixesTunnels(change.before, vpn)) return undefined;
+  return {
+    summary: `This plan changes the ${breaking.some(({ setsKey }) => setsKey) ? 'pre-shared keys' : 'inside CIDRs'} of both tunnels in one apply.`,
+    why: 'The provider modifies the second tunnel without waiting for the first to come back. Each stays down until the far end has its new value.',
+    fixes: [fix('Change one tunnel, together with the far end. Once it is up, change the other in a second apply.')],
+  };
+}
 
 const droppedAt = (vpn: Vpn): number => Math.max(...statusesOf(vpn).map(({ changedAt = 0 }) => changedAt));
 const wasUpInState = (vpn: Vpn): boolean => declaredVpn(vpn)?.telemetry.some(({ up }) => up) ?? false;

@@ -88,10 +88,11 @@ function rebuilt(rebuild: Rebuild): Problem {
 function toBeRebuilt(vpn: Vpn, change: VpnChange, plan: Plan): Problem[] {
   const { before, forcedBy, reason } = change;
   const pair = gatewayPair(before);
+  const made = changesOf(plan.changes, 'vpn').flatMap(({ action, after }) => (action === 'create' && after) || []);
   const successor =
     change.after ??
-    changesOf(plan.changes, 'vpn').find(({ action, after }) => action === 'create' && gatewayPair(after) === pair)
-      ?.after;
+    made.find((one) => gatewayPair(one) === pair) ??
+    made.find(({ customerGateway }) => customerGateway === before.customerGateway);
   if (!successor) return [];
   const renamed = successor.address !== before.address;
   const forced = forcedBy.length > 0 ? `${forcedBy.join(', ')} cannot change in place` : undefined;
@@ -102,8 +103,7 @@ function toBeRebuilt(vpn: Vpn, change: VpnChange, plan: Plan): Problem[] {
     {
       on: { id: successor.resource, kind: 'vpn' },
       identity: pair,
-      // Whoever moves a connection to another gateway expects a new one.
-      severity: gatewayPair(successor) === pair ? 'high' : 'info',
+      severity: 'high',
       confidence: 'certain',
       summary: `This plan rebuilds ${vpn.id}, and the far end will be cut off until it has the new outside addresses.`,
       why: `${because}, so Terraform deletes the connection and makes another. AWS gives each one new outside addresses.`,
@@ -114,8 +114,13 @@ function toBeRebuilt(vpn: Vpn, change: VpnChange, plan: Plan): Problem[] {
   ];
 }
 
-function avoidance(change: VpnChange, { address: to }: DeclaredVpn): Fix {
-  const { address, forcedBy } = change;
+function avoidance(change: VpnChange, successor: DeclaredVpn): Fix {
+  const { address, forcedBy, before } = change;
+  const to = successor.address;
+  if (successor.gateway !== before.gateway && forcedBy.every((name) => name.endsWith('gateway_id')))
+    return fix(
+      'Make the new connection beside the old one, move the far end to it, and delete the old one in a later apply.',
+    );
   if (to !== address) return fix('Move it instead.', { op: 'move', address, to });
   if (crossedBy(change).length > 0) return fix('Do not apply: the two tunnels have only changed places.');
   return fix(`Revert ${forcedBy.join(', ') || 'the request'}, or agree a time with whoever runs the far end.`);

@@ -48,5 +48,5 @@ export async function runWhy(args: string[], options: WhyOptions): Promise<void>
     : "is not in this account and region's event history, which is minutes late. Try --wait 10m or --region";
   const missing = unseen(open, calls).map((clue) => ({ what: idsOf(clue).join(', '), reason }));
   if (missing[0] && findings.length === 0) throw new InputError(`${missing[0].what} ${reason}`);
-  await printReport({ ...report, findings, notChecked: [...missing, ...report.notChecked] }, options, inputs.config);
+  await printReport({ ...report, findings, notChecked: [...missing, ...report.notChecked] }, options, inputs);
 }

@@ -16,9 +16,12 @@ import { applyTo } from './provider.ts';
 
 /** The plan's own state may be among those given. It would make every resource its own rival. */
 function otherStacks(plan: Plan, states: States): Declaration[] {
-  const identity = (declaration: Declaration): string =>
-    `${declaration.address} ${declaration.resource} ${'id' in declaration ? declaration.id : ''}`;
-  const own = new Set([...plan.changes.flatMap(({ before }) => before ?? []), ...plan.vanished].map(identity));
+  const identity = (declaration: Declaration, address = declaration.address): string =>
+    `${address} ${declaration.resource} ${'id' in declaration ? declaration.id : ''}`;
+  const own = new Set([
+    ...plan.changes.flatMap(({ before, movedFrom }) => (before ? [identity(before), identity(before, movedFrom)] : [])),
+    ...plan.vanished.map((declaration) => identity(declaration)),
+  ]);
   const all = allDeclarations(states);
   const ownStates = new Set(all.filter((declaration) => own.has(identity(declaration))).map(({ state }) => state.name));
   return all.filter(({ state }) => !ownStates.has(state.name));

@@ -1,4 +1,4 @@
-import { descriptionFaults, overQuota, peerIsNoId } from '../../families/rule/limits.ts';
+import { descriptionFaults, overQuota, peerIsNoId, portFaults } from '../../families/rule/limits.ts';
 import type { Call, Caller } from '../../model/call.ts';
 import { repeatedEntries } from '../../model/entry.ts';
 import type { LivePrefixList } from '../../model/live.ts';
@@ -41,6 +41,7 @@ export function plannedGroup(id: string, initial: Rule[], plan: Plan, limits: Li
 
   function refusal(requested: Rule[], modifies: boolean): string | undefined {
     if (requested.some((rule) => peerIsNoId(rule, modifies))) return 'InvalidGroupId.Malformed';
+    if (requested.some((rule) => portFaults(rule).length > 0)) return 'InvalidParameterValue';
     if (requested.some(hasBadDescription) || repeatedEntries(requested).length > 0) return 'InvalidParameterValue';
     if (requested.some((rule) => rules.has(rule.key))) return 'InvalidPermission.Duplicate';
     const wanted = [...rules.values(), ...requested];

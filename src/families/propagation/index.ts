@@ -96,6 +96,7 @@ export const propagations: Family<Propagation, PropagationCall, LiveTable> & { a
   fixes: {
     adopt: () => fix(noImport),
     declare: () => [noImport],
+    close: () => [],
     oneStyle: (_, holder) =>
       fix(
         `In ${holder?.address ?? 'the route table resource'}, leave propagation to aws_vpn_gateway_route_propagation.`,

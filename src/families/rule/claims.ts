@@ -13,10 +13,31 @@ export const peerArguments = {
 
 const peerKinds = Object.keys(peerArguments) as (keyof typeof peerArguments)[];
 
+/** The awscc provider's names for the same. */
+const awsccPeers = {
+  cidr_ip: 'ipv4',
+  cidr_ipv_6: 'ipv6',
+  source_prefix_list_id: 'prefix-list',
+  destination_prefix_list_id: 'prefix-list',
+  source_security_group_id: 'group',
+  destination_security_group_id: 'group',
+} as const;
+
+/** Each attribute that holds one peer, with its kind. */
+const singlePeers: [string, PeerKind][] = [
+  ...peerKinds.map((kind): [string, PeerKind] => [peerArguments[kind].single, kind]),
+  ...Object.entries(awsccPeers),
+];
+
 /** Every attribute that can hold a rule's peer. */
-export const peerAttributes = Object.values(peerArguments)
-  .flatMap(({ list, single }) => [list, single])
-  .concat('source_security_group_id');
+export const peerAttributes = [
+  ...peerKinds.map((kind) => peerArguments[kind].list),
+  ...singlePeers.map(([name]) => name),
+];
+
+/** With its peers, all that makes a rule of any type. */
+export const trafficAttributes = ['type', 'protocol', 'ip_protocol', 'from_port', 'to_port', 'self'];
+export const ruleAttributes = [...trafficAttributes, ...peerAttributes];
 
 function ruleOf(
   values: Values,
@@ -55,14 +76,17 @@ export function blockRules(values: Values, group: string, direction: Direction):
   return rules.length > 0 ? rules : [ruleOf(values, group, direction, '', 'none')];
 }
 
-function perRule(direction: Direction): Topic['types'][string] {
+function singleRule(values: Values, group: string, direction: Direction, id?: string): Rule {
+  const [name = '', kind = 'none'] = singlePeers.find(([name]) => textOf(values[name])) ?? [];
+  return ruleOf(values, group, direction, textOf(values[name]) ?? '', kind, id);
+}
+
+function perRule(direction: Direction, idAttribute = 'security_group_id'): Topic['types'][string] {
   function read(values: Values, group: string): Pick<Claim<Rule>, 'id' | 'entries'> {
-    const kind = peerKinds.find((kind) => textOf(values[peerArguments[kind].single]));
-    const peer = kind && textOf(values[peerArguments[kind].single]);
     const id = textOf(values.id);
-    return { id, entries: [ruleOf(values, group, direction, peer ?? '', kind ?? 'none', id)] };
+    return { id, entries: [singleRule(values, group, direction, id)] };
   }
-  return { kind: 'rules', idAttribute: 'security_group_id', read };
+  return { kind: 'rules', idAttribute, read };
 }
 
 const groupType: Topic['types'][string] = {
@@ -70,6 +94,7 @@ const groupType: Topic['types'][string] = {
   idAttribute: 'id',
   read: (values, group) => ({
     name: textOf(values.name),
+    namePrefix: textOf(values.name_prefix),
     description: textOf(values.description),
     vpc: textOf(values.vpc_id),
     entries: directions.flatMap((direction) =>
@@ -84,6 +109,21 @@ export const ruleTypes: Topic['types'] = {
   aws_default_security_group: groupType,
   aws_vpc_security_group_ingress_rule: perRule('ingress'),
   aws_vpc_security_group_egress_rule: perRule('egress'),
+  awscc_ec2_security_group_ingress: perRule('ingress', 'group_id'),
+  awscc_ec2_security_group_egress: perRule('egress', 'group_id'),
+  awscc_ec2_security_group: {
+    kind: 'group',
+    idAttribute: 'id',
+    read: (values, group) => ({
+      name: textOf(values.group_name),
+      description: textOf(values.group_description),
+      vpc: textOf(values.vpc_id),
+      entries: directions.flatMap((direction) =>
+        objectsOf(values[`security_group_${direction}`]).map((rule) => singleRule(rule, group, direction)),
+      ),
+      inline: [],
+    }),
+  },
   [legacyRuleType]: {
     kind: 'rules',
     idAttribute: 'security_group_id',

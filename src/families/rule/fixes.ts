@@ -113,7 +113,7 @@ export function placeOf(address: string | undefined): string {
 /** How a resource that wants these rules takes over those that are live. An import needs them all to be. */
 export function adopt(address: string | undefined, wanted: Rule[], live: Rule[], toolchain: Toolchain): Fix {
   const existing = sharedEntries(live, wanted);
-  const type = address && /(?:^|\.)(aws_\w+_rule)\./.exec(address)?.[1];
+  const type = address && /(?:^|\.)(aws_\w+_rule|awscc_\w+gress)\./.exec(address)?.[1];
   if (address && !type) return fix(`Plan again: the refresh takes the live rule into the inline rules of ${address}.`);
   const id =
     type && existing.length === wanted.length && ruleImportId(type, type === legacyRuleType ? wanted : existing);

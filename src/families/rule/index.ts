@@ -5,6 +5,7 @@ import { changesOf, destroys } from '../../model/plan.ts';
 import {
   allProtocols,
   describeRules,
+  describeTraffic,
   directions,
   isOpenToAll,
   isStandIn,
@@ -15,7 +16,8 @@ import {
 import type { Family, Topic } from '../family.ts';
 import { effectOf, goesByName, isDefaultEgress, missedBy, ruleActions } from './calls.ts';
 import { ruleTypes } from './claims.ts';
-import { adopt, onePerRule } from './fixes.ts';
+import { adopt, onePerRule, revoking } from './fixes.ts';
+import { managerOf } from './managers.ts';
 
 /** A name, a peer that EC2 does not know, or whatever blocks a delete can be found only among the other groups. */
 const pointsElsewhere = (call: Call): boolean =>
@@ -79,6 +81,8 @@ export const rules: Family<Rule, RuleCall, LiveGroup> & { actions: typeof ruleAc
   missedBy,
   isStock: isDefaultEgress,
   isExempt: (rule) => rule.peerKind === 'none' || isStandIn(rule),
+  managerOf,
+  isSentInline: ({ rules }) => new Set(rules.map(describeTraffic)).size > 1,
   isWide: isOpenToAll,
   inlineArguments: [...directions],
   argumentOf: ({ direction }) => direction,
@@ -93,12 +97,13 @@ export const rules: Family<Rule, RuleCall, LiveGroup> & { actions: typeof ruleAc
     origin: (found) =>
       found.every((rule) => rule.direction === 'egress' && rule.protocol === allProtocols && isOpenToAll(rule))
         ? 'AWS gives every new group this egress rule, and Terraform removes it only from groups that it creates.'
-        : 'It may have been added by hand, or by an inline block that has since been deleted.',
+        : 'It may belong to another stack, or have been added by hand, by an apply that was interrupted, or by an inline block that has since been deleted.',
     inline: (direction) =>
       `An inline ${direction} block, or ${direction} = [], claims every rule and revokes what it does not list.`,
   },
   fixes: {
     adopt,
+    close: revoking,
     declare: (live, toolchain) => onePerRule(live, live, toolchain),
     oneStyle: (direction, holder) =>
       fix(

@@ -1,5 +1,5 @@
 import type { LivePrefixList } from '../../model/live.ts';
-import { type Direction, directions, type Rule } from '../../model/rule.ts';
+import { anyPort, type Direction, directions, hasPorts, type Rule } from '../../model/rule.ts';
 
 export const defaultRuleQuota = 60;
 
@@ -9,9 +9,19 @@ export interface Usage {
   count: number;
 }
 
-/** A customer's list counts its maximum size. Of AWS's own lists, only CloudFront's is known to weigh more than 1. */
+/** AWS's own lists that weigh more than 1, by a part of their names. */
+const weights = Object.entries({
+  cloudfront: 55,
+  'route53-healthchecks': 25,
+  'vpc-lattice': 10,
+  s3express: 6,
+  groundstation: 5,
+  'ec2-instance-connect': 2,
+});
+
+/** A customer's list counts its maximum size. */
 export function weightOf(list: LivePrefixList | undefined): number {
-  return list?.maxEntries ?? (list?.name?.includes('cloudfront') ? 55 : 1);
+  return list?.maxEntries ?? weights.find(([service]) => list?.name?.includes(service))?.[1] ?? 1;
 }
 
 /** How much of the quota these distinct rules use. A group peer counts in both address families. */
@@ -50,8 +60,25 @@ export function descriptionFaults(description = ''): string[] {
   ];
 }
 
-/** A group's id or, in a plan, the address of a group that has none yet. */
-const groupReference = /^sg-|(^|\.)aws_\w+\.[\w-]+(\[.*\])?$/;
+/** What EC2 refuses in a rule's ports, such as `ICMP code 65535 is outside -1 to 255`. */
+export function portFaults({ protocol, fromPort, toPort }: Rule): string[] {
+  const outside = (name: string, value: number, least: number, most: number): string[] =>
+    value < least || value > most ? [`${name} ${value} is outside ${least} to ${most}`] : [];
+  if (protocol === 'icmp' || protocol === 'icmpv6')
+    return [
+      ...outside('ICMP type', fromPort, anyPort, 255),
+      ...outside('ICMP code', toPort, anyPort, 255),
+      ...(fromPort === anyPort && toPort > anyPort && toPort <= 255
+        ? [`ICMP type -1 needs code -1, not ${toPort}`]
+        : []),
+    ];
+  if (!hasPorts(protocol)) return [];
+  const faults = [...new Set([fromPort, toPort])].flatMap((port) => outside('port', port, 0, 65535));
+  return faults.length === 0 && fromPort > toPort ? [`from_port ${fromPort} is above to_port ${toPort}`] : faults;
+}
+
+/** A group's id or, in a plan, what stands for one that the apply will give. */
+const groupReference = /^sg-|^\(unknown |(^|\.)aws(cc)?_\w+\.[\w-]+(\[.*\])?(\.\w+_id)?$/;
 
 /** ModifySecurityGroupRules, unlike an authorize, takes no account before the id. */
 export function peerIsNoId({ peerKind, peer, written }: Rule, modifies: boolean): boolean {

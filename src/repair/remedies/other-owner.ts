@@ -1,6 +1,6 @@
 import type { Group } from '../../evidence/evidence.ts';
 import { changesTo, makerOf } from '../../evidence/history.ts';
-import { isInState, ownersOf } from '../../evidence/ownership.ts';
+import { isInState, managerOf, ownersOf } from '../../evidence/ownership.ts';
 import { byTerraform, describeCaller } from '../../model/call.ts';
 import { declarationsOf, type Owner } from '../../model/declaration.ts';
 import { describeRules, type Rule } from '../../model/rule.ts';
@@ -16,7 +16,7 @@ function suspectOf(group: Group, rule: Rule, areOwn: boolean, it: Case): string 
   if (!maker) {
     const isMarked = [rule.description ?? '', ...Object.keys(rule.tags ?? {})].some((text) => toolMark.test(text));
     return firstOf(
-      isMarked && `${what} is marked as another tool's.`,
+      (isMarked || managerOf(group, rule) !== undefined) && `${what} is marked as another tool's.`,
       !isInState(it, group) &&
         `Nothing shows who made ${what}, and no state that was read holds the group, so it may be another stack's.`,
     );

@@ -47,9 +47,10 @@ function Step({ text, code }: FixStep): VNode {
 
 export function FindingCard({ finding }: { finding: Finding }): VNode {
   const { id, cause, severity, confidence, summary, why, evidence, doubts, fix } = finding;
-  const places = placesOf(finding).map(({ address, state }) => (
+  const places = placesOf(finding).map(({ address, state, at }) => (
     <p>
       <code>{address}</code> {state && <span class="quiet">in {state}</span>}
+      {at && <small>{at}</small>}
     </p>
   ));
   return (

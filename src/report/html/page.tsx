@@ -7,7 +7,7 @@ import { type Finding, severities } from '../../model/finding.ts';
 import { indexBy } from '../../model/index-by.ts';
 import { printableText } from '../printable.ts';
 import type { Report } from '../report.ts';
-import { type Aside, asidesOf, counted, headline } from '../wording.ts';
+import { type Aside, asidesOf, counted, describeCoverage, headline } from '../wording.ts';
 import { Panel, Prose } from './parts.tsx';
 import { type Context, ResourceCard } from './resource.tsx';
 import { script } from './script.ts';
@@ -89,6 +89,7 @@ function Page({ report }: { report: Report }): VNode {
             tfmedic <span class="quiet">{command}</span>
           </p>
           <h1>{headline(report)}</h1>
+          <p class="coverage quiet">{describeCoverage(report)}</p>
         </header>
         <main>
           {findings.length > 0 && <Filters findings={findings} />}

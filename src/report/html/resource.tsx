@@ -28,6 +28,19 @@ function Sides({ subject, evidence, findings }: Context & { findings: Finding[] 
   return <SideBySide comparison={compare(subject, findings, evidence)} planned={planned} />;
 }
 
+function Panels({ context, findings }: { context: Context; findings: Finding[] }): VNode {
+  if (findings.some(({ conceals }) => conceals))
+    return (
+      <p class="quiet">Terraform marks values here as sensitive, so the comparison and the timeline are left out.</p>
+    );
+  return (
+    <>
+      <Sides {...context} findings={findings} />
+      <Timeline calls={context.subject.calls} findings={findings} />
+    </>
+  );
+}
+
 /** One resource: its findings, and then what the sources say of it. */
 export function ResourceCard({ findings, context }: { findings: Finding[]; context?: Context }): VNode | null {
   const [worst] = findings;
@@ -56,8 +69,7 @@ export function ResourceCard({ findings, context }: { findings: Finding[]; conte
       {findings.map((finding) => (
         <FindingCard finding={finding} />
       ))}
-      {context && <Sides {...context} findings={findings} />}
-      {context && <Timeline calls={context.subject.calls} findings={findings} />}
+      {context && <Panels context={context} findings={findings} />}
     </section>
   );
 }

@@ -22,7 +22,8 @@ small, .quiet, time, .when, dt, output, ::placeholder { color: var(--quiet) }
 .good { color: var(--good) } .bad { color: var(--critical); font-weight: 600 }
 :focus-visible { outline: 2px solid var(--link); outline-offset: 2px }
 .brand { font-size: 17px; font-weight: 700 } .brand span, summary span { font-weight: 400; margin-left: .25rem }
-h1 { font-size: 26px; line-height: 1.25; letter-spacing: -.01em; margin: .25rem 0 1.25rem }
+h1 { font-size: 26px; line-height: 1.25; letter-spacing: -.01em; margin: .25rem 0 }
+.coverage { margin-bottom: 1.25rem }
 
 form { display: flex; flex-wrap: wrap; gap: .75rem; align-items: center }
 fieldset { display: flex; flex-wrap: wrap; gap: .75rem; width: 100%; border: 0; padding: 0 }

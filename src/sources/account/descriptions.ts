@@ -36,11 +36,18 @@ export const idKeys = {
 
 export const kinds = Object.keys(idKeys) as Kind[];
 
-/** The account and region that the descriptions themselves give away. */
-export function scopeOf({ SecurityGroups, SecurityGroupRules, RouteTables }: Descriptions): Scope {
-  const [group, rule] = [SecurityGroups?.[0], SecurityGroupRules?.[0]];
-  const [, , , region, account] = (group?.SecurityGroupArn ?? rule?.SecurityGroupRuleArn)?.split(':') ?? [];
-  return { account: account ?? group?.OwnerId ?? rule?.GroupOwnerId ?? RouteTables?.[0]?.OwnerId ?? undefined, region };
+/** The account and region that the descriptions give away. A shared VPC shows other accounts' groups, and then none. */
+export function scopeOf({ SecurityGroups = [], SecurityGroupRules = [], RouteTables = [] }: Descriptions): Scope {
+  const arns = [SecurityGroups[0]?.SecurityGroupArn, SecurityGroupRules[0]?.SecurityGroupRuleArn];
+  const [, , , region, first] = arns.find(Boolean)?.split(':') ?? [];
+  const named = [
+    ...SecurityGroups.map(({ OwnerId }) => OwnerId),
+    ...SecurityGroupRules.map((rule) => rule.GroupOwnerId),
+  ];
+  const owners = new Set(
+    [first, ...(named.length > 0 ? named : RouteTables.map(({ OwnerId }) => OwnerId))].filter(Boolean),
+  );
+  return { account: owners.size === 1 ? [...owners][0] : undefined, region };
 }
 
 export function toTags(tags: Tag[] | undefined): Tags {

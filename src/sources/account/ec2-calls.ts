@@ -29,7 +29,9 @@ const calls: Record<Kind, { filter: string; pages(client: EC2Client, input: { Fi
   },
   NetworkInterfaces: {
     filter: 'group-id',
-    pages: (client, input) => paginateDescribeNetworkInterfaces({ client, pageSize: 1000 }, input),
+    pages: (client, input) =>
+      // An account can have EC2 hide the interfaces that services manage, and those hold a group like any other.
+      paginateDescribeNetworkInterfaces({ client, pageSize: 1000 }, { ...input, IncludeManagedResources: true }),
   },
   RouteTables: {
     filter: 'route-table-id',

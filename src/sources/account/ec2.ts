@@ -1,6 +1,7 @@
 import { once } from 'es-toolkit';
 import { explainAwsError, throwExplained } from '../../aws/errors.ts';
 import { type AwsSettings, accountOfArn } from '../../aws/settings.ts';
+import type { Unchecked } from '../../model/coverage.ts';
 import type { Account, Live, Needs } from '../../model/live.ts';
 import { scopeOf } from './descriptions.ts';
 import { toLive } from './to-live.ts';
@@ -22,11 +23,24 @@ export function ec2Account(aws: AwsSettings): Account {
   return { settled: false, read: (needs) => read(needs).catch(throwExplained) };
 }
 
+/** A shared VPC shows other accounts' groups, so what EC2 describes names the account only where STS cannot be asked. */
+export function identifiedAccount(aws: AwsSettings): Account {
+  const ec2 = ec2Account(aws);
+  const caller = once(async () => (await import('../../aws/caller-account.ts')).callerAccount(aws));
+  return {
+    ...ec2,
+    async read(needs) {
+      const [live, account] = await Promise.all([ec2.read(needs), caller()]);
+      return { ...live, account: account ?? live.account };
+    },
+  };
+}
+
 export interface Targets {
   /** One per account and region. */
   targets: AwsSettings[];
   /** The roles whose regions could not be listed. */
-  notChecked: { what: string; reason: string }[];
+  notChecked: Unchecked[];
 }
 
 /** Such as `123456789012 eu-west-1`. */
@@ -54,7 +68,11 @@ export async function targetsOf(aws: AwsSettings, regions: string[] = [], roles:
 
   const inRegionsAs = (role: string): Promise<AwsSettings[]> =>
     inRegions({ ...aws, role }).catch((error) => {
-      notChecked.push({ what: describeTarget({ role }), reason: explainAwsError(error) ?? throwExplained(error) });
+      notChecked.push({
+        what: describeTarget({ role }),
+        reason: explainAwsError(error) ?? throwExplained(error),
+        fails: true,
+      });
       return [];
     });
 

@@ -1,5 +1,6 @@
+import { callerAccount } from '../../aws/caller-account.ts';
 import { throwExplained } from '../../aws/errors.ts';
-import { type AwsSettings, accountOfArn } from '../../aws/settings.ts';
+import type { AwsSettings } from '../../aws/settings.ts';
 import type { Scope } from '../../model/call.ts';
 import { isoTime } from '../../model/time.ts';
 import { answersTo } from './describe-needs.ts';
@@ -13,8 +14,9 @@ const secrets = new Set(['PreSharedKey', 'CustomerGatewayConfiguration']);
 async function describeAccount(aws: AwsSettings): Promise<{ scope: Scope; described: Descriptions }> {
   const client = describingClient(aws);
   const region = await client.config.region();
+  const account = callerAccount(aws);
   const described = await answersTo(Object.fromEntries(kinds.map((kind) => [kind, describe(client, kind, 'all')])));
-  return { scope: { account: accountOfArn(aws.role) ?? scopeOf(described).account, region }, described };
+  return { scope: { account: (await account) ?? scopeOf(described).account, region }, described };
 }
 
 /** One account and region, without its keys, as the text of a file that `readSnapshots` reads. */

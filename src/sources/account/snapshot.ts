@@ -13,6 +13,7 @@ export type Snapshot = Account & Scope;
 const keyOf = ({ account, region }: Scope): string => `${account} ${region}`;
 const agree = (a: string | undefined, b: string | undefined): boolean => !a || !b || a === b;
 const fits = (a: Scope, b: Scope): boolean => agree(a.account, b.account) && agree(a.region, b.region);
+const fullness = ({ account, region }: Scope): number => (region ? 2 : 0) + (account ? 1 : 0);
 const toSnapshot = (live: Live): Snapshot => ({
   account: live.account,
   region: live.region,
@@ -30,12 +31,15 @@ function ownScope(file: SnapshotFile): Scope {
 function splitByScope(files: SnapshotFile[]): { scope: Scope; files: SnapshotFile[] }[] {
   const scoped = files.map((file) => ({ file, scope: ownScope(file) }));
   const placed = scoped.map(({ file, scope }) => {
-    const fitting = scoped.filter((other) => other.scope.account && fits(other.scope, scope));
+    const fitting = scoped.filter((other) => (other.scope.account ?? other.scope.region) && fits(other.scope, scope));
     const beside = fitting.filter((other) => dirname(other.file.name) === dirname(file.name));
     const near = (beside.length > 0 ? beside : fitting).map((other) => other.scope);
-    const fullest = near.some(({ region }) => region) ? near.filter(({ region }) => region) : near;
-    const [only, another] = uniqBy(fullest, keyOf);
-    return { file, scope: only && !another && !scope.region ? only : scope };
+    const most = Math.max(...near.map(fullness));
+    const [only, another] = uniqBy(
+      near.filter((other) => fullness(other) === most),
+      keyOf,
+    );
+    return { file, scope: only && !another && most > fullness(scope) ? only : scope };
   });
   return [...indexBy(placed, ({ scope }) => [keyOf(scope)]).values()].map((same) => ({
     scope: same[0]?.scope ?? {},

@@ -6,7 +6,7 @@ import { InputError } from '../../model/errors.ts';
 import { type Events, parseEvents, WrongFile } from './log-file.ts';
 
 export interface ReadEvents extends Events {
-  /** A log file within a folder or prefix could not be read, so calls may be missing. */
+  /** A log file could not be read, so calls may be missing. */
   damaged: boolean;
 }
 
@@ -73,8 +73,15 @@ function joined(parts: Events[]): Events {
   return { calls: parts.flatMap((part) => part.calls), skipped: parts.flatMap((part) => part.skipped) };
 }
 
-/** Files, folders, `-`, and S3 keys or prefixes. A file that is named by itself must be readable. */
+/** Files, folders, `-`, and S3 keys or prefixes. One of them at least must be readable. */
 export async function readEvents(sources: string[], aws: AwsSettings): Promise<ReadEvents> {
-  const parts = await pMap(sources, (source) => readSource(source, aws), { concurrency: filesAtOnce.local });
+  let faults = 0;
+  const skip = (source: string, error: unknown): ReadEvents => {
+    if (!(error instanceof InputError) || ++faults === sources.length) throw error;
+    const what = nameOf(source);
+    return { calls: [], skipped: [{ what, reason: error.message.replace(`${what} `, '') }], damaged: true };
+  };
+  const read = (source: string): Promise<ReadEvents> => readSource(source, aws).catch((error) => skip(source, error));
+  const parts = await pMap(sources, read, { concurrency: filesAtOnce.local });
   return { ...joined(parts), damaged: parts.some((part) => part.damaged) };
 }

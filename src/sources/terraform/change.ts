@@ -5,8 +5,9 @@ import { listOf, objectOf, textOf, textsOf, type Values } from '../../input/valu
 import type { Declaration, StateInfo } from '../../model/declaration.ts';
 import type { Entry } from '../../model/entry.ts';
 import type { Change, Plan } from '../../model/plan.ts';
-import { legacyRuleType } from '../../model/rule.ts';
+import { directions, legacyRuleType } from '../../model/rule.ts';
 import { toDeclaration } from './declarations.ts';
+import { fromSource, type PlanSource } from './from-source.ts';
 import type { Configuration, Planned } from './references.ts';
 import { hasUnknown, resolve } from './resolve.ts';
 
@@ -39,17 +40,16 @@ function isIgnored(expression: unknown, value: unknown): boolean {
   return Array.isArray(constant_value) && count(value) > count(constant_value);
 }
 
-/** The configuration does not show `dynamic` blocks, nor any before 1.1, so a value that the plan sets counts too. */
 function withInline(
   after: Declaration,
   before: Declaration | undefined,
-  isSet: (attribute: string) => boolean,
-  unresolved: string[],
+  isInlineIn: (argument: string, byType: boolean) => boolean,
+  lacking: string[],
 ): Declaration {
   const family = families.find(({ declaredBy }) => declaredBy.holder === after.kind);
   if (!family || !('inline' in after)) return after;
   const inline = family.inlineArguments.filter(
-    (argument) => (after.inline.includes(argument) || isSet(argument)) && !unresolved.includes(argument),
+    (argument) => isInlineIn(argument, after.inline.includes(argument)) && !lacking.includes(argument),
   );
   const isInline = (entry: Entry): boolean => inline.includes(family.argumentOf(entry));
   const kept = before && 'inline' in before && before.resource === after.resource ? before.entries : [];
@@ -63,6 +63,7 @@ export function readChange(
   planned: Planned,
   configuration: Configuration,
   state: StateInfo,
+  planSource?: PlanSource,
 ): { change?: Change; notChecked?: Plan['notChecked'][0] } {
   const { address, type } = planned;
   const raw = objectOf(entry.change);
@@ -78,19 +79,36 @@ export function readChange(
     !(isEmpty(old[name]) && isEmpty(wanted[name])) && !isEqual(old[name], wanted[name]);
   const changed = action === 'no-op' ? [] : uniq([...Object.keys({ ...old, ...wanted }).filter(differs), ...unknown]);
   const creates = action === 'create' || action === 'replace';
+  // The configuration does not show `dynamic` blocks, nor any before 1.1, so a value that the plan sets counts too.
   const isSet = (name: string): boolean =>
     name in expressions
       ? creates || changed.includes(name) || !isIgnored(expressions[name], wanted[name])
       : planned.unknown[name] !== true && (creates ? Array.isArray(wanted[name]) : changed.includes(name));
+  function isInlineIn(argument: string, byType: boolean): boolean {
+    const listing = state.source?.listingOf(address, argument);
+    // A create sends what it lists, even under ignore_changes.
+    if (listing === 'ignored') return creates && isSet(argument);
+    return byType || (listing ? listing === 'inline' : isSet(argument));
+  }
 
   const goes = action === 'delete' || action === 'forget';
-  const { values, unresolved } = goes ? { values: {}, unresolved: [] } : resolve(planned, wanted, configuration);
-  const before = raw.before && action !== 'create' ? toDeclaration(instance, old) : undefined;
-  const declared = goes ? undefined : toDeclaration(instance, values);
-  const usable = declared && (unresolved.length === 0 || 'inline' in declared);
-  const after = usable ? withInline(declared, before, isSet, unresolved) : undefined;
-  const notChecked =
-    unresolved.length > 0 ? { address, reason: `unknown until the apply: ${unresolved.join(', ')}` } : undefined;
+  const known = planSource && !goes ? fromSource(planned, wanted, planSource) : { planned, after: wanted };
+  // The old rule's revoke is sent with the protocol as the plan has it, whatever the source makes of it.
+  if (action === 'replace' && planned.unknown.protocol) known.planned.unknown.protocol = true;
+  const { values, unresolved, lacking } = goes
+    ? { values: {}, unresolved: [], lacking: [] }
+    : resolve(known.planned, known.after, configuration);
+  // Where the whole of a resource's `ingress` is unknown, the plan does not say that a `dynamic` block fills it.
+  const hidden = directions.filter(
+    (name) => known.planned.unknown[name] && state.source?.listingOf(address, name) === 'inline',
+  );
+  const before = raw.before && action !== 'create' ? toDeclaration(instance, old, raw.before_sensitive) : undefined;
+  const declared = goes ? undefined : toDeclaration(instance, values, raw.after_sensitive);
+  const usable = declared && (lacking.length === 0 || 'inline' in declared);
+  const blind = hidden.filter((name) => !Array.isArray(values[name]));
+  const after = usable ? withInline(declared, before, isInlineIn, [...lacking, ...blind]) : undefined;
+  const open = uniq([...unresolved, ...blind]);
+  const notChecked = open.length > 0 ? { address, reason: `unknown until the apply: ${open.join(', ')}` } : undefined;
   const kind = (after ?? before)?.kind;
   if (!kind) return { notChecked };
 
@@ -113,6 +131,14 @@ export function readChange(
   );
   const reason = textOf(entry.action_reason);
   const importing = raw.importing !== undefined;
-  const facts = { changed, unknown, forcedBy, reason, importing, references };
+  const facts = {
+    changed,
+    unknown,
+    forcedBy,
+    reason,
+    importing,
+    references,
+    movedFrom: textOf(entry.previous_address),
+  };
   return { notChecked, change: { kind, address, action, createFirst, before, after, ...facts } };
 }

@@ -1,8 +1,10 @@
 import { resourceTypes } from '../../families/index.ts';
 import { objectsOf, textOf, textsOf, type Values } from '../../input/values.ts';
+import type { Scope } from '../../model/call.ts';
 import type { Declaration, Owner } from '../../model/declaration.ts';
 import { legacyRuleType } from '../../model/rule.ts';
 import { type Toolchain, versionBefore } from '../../model/toolchain.ts';
+import { sensitiveIn } from './sensitive.ts';
 
 export type Instance = Omit<Owner, 'resource'>;
 
@@ -20,12 +22,24 @@ function workloadOf(instance: Instance, values: Values): Declaration | undefined
 }
 
 /** The one mapping from attributes to the model, for states and plans alike. Keys stop here. */
-export function toDeclaration(instance: Instance, values: Values): Declaration | undefined {
+export function toDeclaration(instance: Instance, values: Values, marks?: unknown): Declaration | undefined {
   const reader = resourceTypes.get(instance.type);
   if (!reader) return instance.type.startsWith('aws_') ? workloadOf(instance, values) : undefined;
   const resource = textOf(values[reader.idAttribute]);
   const details = resource && reader.read(values, resource);
-  return details ? (Object.assign(details, instance, { kind: reader.kind, resource }) as Declaration) : undefined;
+  if (!details) return undefined;
+  const sensitive = sensitiveIn(values, marks);
+  return Object.assign(
+    details,
+    instance,
+    { kind: reader.kind, resource },
+    sensitive[0] && { sensitive },
+  ) as Declaration;
+}
+
+export function scopeOfArn(arn: unknown): Scope | undefined {
+  const [, , , region, account] = textOf(arn)?.split(':') ?? [];
+  return account ? { account, region: region || undefined } : undefined;
 }
 
 /** No state or plan names the provider's version, but each holds every attribute that the provider has. */

@@ -1,13 +1,18 @@
+import { mapValues, uniqBy } from 'es-toolkit';
+import { resourceTypes } from '../../families/index.ts';
+import { keyOf } from '../../fix/hcl.ts';
 import { nameOf, readBytes } from '../../input/read.ts';
 import { objectOf, objectsOf, textOf, textsOf, type Values } from '../../input/values.ts';
-import type { StateInfo } from '../../model/declaration.ts';
+import type { Declaration, StateInfo } from '../../model/declaration.ts';
 import { InputError } from '../../model/errors.ts';
-import type { DeferredRead, Plan } from '../../model/plan.ts';
+import type { Change, DeferredRead, Plan } from '../../model/plan.ts';
+import type { Code } from '../hcl/source.ts';
 import { readChange } from './change.ts';
-import { dateBy, toDeclaration } from './declarations.ts';
+import { dateBy, scopeOfArn, toDeclaration } from './declarations.ts';
 import { parseDocument } from './document.ts';
+import { providerScopes } from './providers.ts';
 import { type Configuration, type Planned, readConfiguration } from './references.ts';
-import { keyOf } from './state.ts';
+import { type PlanWorld, type Valued, worldOf } from './world.ts';
 
 function plannedOf({ address, module_address, mode, type, name, index, change }: Values): Planned {
   return {
@@ -30,47 +35,105 @@ function deferredRead(entry: Values, planned: Planned, configuration: Configurat
   };
 }
 
-function awsProvider(document: Values): { region?: string; version?: string } {
-  const { expressions, version_constraint } = objectOf(objectOf(objectOf(document.configuration).provider_config).aws);
-  const { constant_value, references } = objectOf(objectOf(expressions).region);
-  const [, variable = ''] = /^var\.([\w-]+)$/.exec(textsOf(references).join()) ?? [];
-  return {
-    region: textOf(constant_value ?? objectOf(objectOf(document.variables)[variable]).value),
-    version: /^=? ?(\d+\.\d+\.\d+)$/.exec(textOf(version_constraint) ?? '')?.[1],
-  };
+/** Data sources that the plan has read are only in the state before it. */
+function dataIn(module: Values): Valued[] {
+  const data = objectsOf(module.resources).filter(({ mode }) => mode === 'data');
+  const prefix = module.address ? `${module.address}.` : '';
+  return [
+    ...data.map(({ type, name, index, values }) => ({
+      address: `${prefix}data.${type}.${name}${keyOf(index)}`,
+      values: objectOf(values),
+    })),
+    ...objectsOf(module.child_modules).flatMap(dataIn),
+  ];
+}
+
+function worldOfPlan({ resource_changes, prior_state, variables }: Values): PlanWorld {
+  const planned = objectsOf(resource_changes).flatMap(({ address, deposed, change }) => {
+    const { after, after_unknown } = objectOf(change);
+    return after && !deposed
+      ? { address: String(address), values: objectOf(after), marks: objectOf(after_unknown) }
+      : [];
+  });
+  const read = dataIn(objectOf(objectOf(objectOf(prior_state).values).root_module));
+  const values = mapValues(objectOf(variables), (variable) => objectOf(variable).value);
+  return worldOf(
+    uniqBy([...planned, ...read], ({ address }) => address),
+    values,
+  );
+}
+
+const notInSource = 'the source does not have it, so it is not the source of this plan';
+
+/** An id is in one account and region, so a rule that has no ARN lies where any other resource shows its group to be. */
+function placeWithParents(changes: Change[]): void {
+  const sides = (change: Change): Declaration[] => [change.before ?? [], change.after ?? []].flat();
+  const holders = changes.filter(({ kind, scope }) => scope && (kind === 'group' || kind === 'table'));
+  const scopes = new Map(holders.flatMap((change) => sides(change).map(({ resource }) => [resource, change.scope])));
+  for (const change of changes) change.scope = scopes.get(sides(change)[0]?.resource ?? '') ?? change.scope;
+}
+
+function statedVersion(document: Values): string | undefined {
+  const { version_constraint } = objectOf(objectOf(objectOf(document.configuration).provider_config).aws);
+  return /^=? ?(\d+\.\d+\.\d+)$/.exec(textOf(version_constraint) ?? '')?.[1];
 }
 
 /** `terraform show -json` of a plan, from a file or `-`. */
-export async function readPlan(source: string): Promise<Plan> {
-  const name = nameOf(source);
-  const document = parseDocument(await readBytes(source), name, 'a plan');
+export async function readPlan(path: string, code?: Code): Promise<Plan> {
+  const name = nameOf(path);
+  const document = parseDocument(await readBytes(path), name, 'a plan');
   if (document.errored === true)
     throw new InputError(`${name} is from a plan that failed, so it does not show what an apply would do`);
-  const { region, version } = awsProvider(document);
-  const state: StateInfo = { name, toolchain: { version: textOf(document.terraform_version), provider: version } };
+  const toolchain = { version: textOf(document.terraform_version), provider: statedVersion(document) };
   const entries = objectsOf(document.resource_changes).map((entry) => ({ entry, planned: plannedOf(entry) }));
   const configuration = readConfiguration(
     document.configuration,
     entries.flatMap(({ entry, planned }) => (entry.deposed ? [] : planned)),
   );
+  const world = code && worldOfPlan(document);
+  const source = world && code.beside(world);
+  const state: StateInfo = { name, toolchain, source };
+  const plan: Plan = { state, changes: [], vanished: [], deferredReads: [], notChecked: [] };
 
-  const plan: Plan = { state, region, changes: [], vanished: [], deferredReads: [], notChecked: [] };
-  for (const { entry, planned } of entries) {
+  const managed = entries.flatMap(({ entry, planned }) => {
     const { actions, before, after } = objectOf(entry.change);
     if (textsOf(actions).includes('read')) plan.deferredReads.push(deferredRead(entry, planned, configuration));
-    if (entry.mode !== 'data' && planned.type.startsWith('aws_')) {
-      const sides = [objectOf(before), objectOf(after), planned.unknown];
-      dateBy(state.toolchain, textOf(entry.provider_name), planned.type, ...sides);
-      const { change, notChecked } = readChange(entry, planned, configuration, state);
-      if (change) plan.changes.push(change);
-      if (notChecked) plan.notChecked.push(notChecked);
-    }
+    const { type } = planned;
+    if (entry.mode === 'data' || !(type.startsWith('aws_') || resourceTypes.has(type))) return [];
+    const provider = textOf(configuration.blockOf(planned).provider_config_key);
+    return { entry, planned, type, provider, before: objectOf(before), after: objectOf(after) };
+  });
+  const scopeOf = providerScopes(document, managed, source);
+  plan.region = scopeOf('aws')?.region;
+  for (const { entry, planned, type, provider, before, after } of managed) {
+    const { address } = planned;
+    dateBy(state.toolchain, textOf(entry.provider_name), type, before, after, planned.unknown);
+    const { change, notChecked } = readChange(
+      entry,
+      planned,
+      configuration,
+      state,
+      source && { source, world, configuration },
+    );
+    if (notChecked) plan.notChecked.push(notChecked);
+    if (!change) continue;
+    // A resource that the configuration no longer has names no provider, and goes by its own ARN.
+    const made = change.kind === 'workload' ? undefined : scopeOfArn(before.arn);
+    const usual = scopeOf(provider);
+    const region = textOf(after.region ?? before.region) ?? made?.region ?? usual?.region;
+    if (usual || made) change.scope = { account: made?.account ?? usual?.account, region };
+    else plan.notChecked.push({ address, reason: `the account or region of the provider ${provider} is not known` });
+    if ('region' in objectOf(configuration.blockOf(planned).expressions) && region !== usual?.region)
+      state.toolchain.namesRegions = true;
+    if (change.after && code?.has(address) === false) plan.notChecked.push({ address, reason: notInSource });
+    plan.changes.push(change);
   }
+  placeWithParents(plan.changes);
   for (const { address, type, change } of objectsOf(document.resource_drift)) {
-    const { before, after } = objectOf(change);
+    const { before, after, before_sensitive } = objectOf(change);
     const declaration = after
       ? undefined
-      : toDeclaration({ address: String(address), type: String(type), state }, objectOf(before));
+      : toDeclaration({ address: String(address), type: String(type), state }, objectOf(before), before_sensitive);
     if (declaration) plan.vanished.push(declaration);
   }
   for (const { resource_change, reason } of objectsOf(document.deferred_changes)) {

@@ -1,5 +1,7 @@
 import { objectOf, objectsOf, textsOf, type Values } from '../../input/values.ts';
+import { moduleSteps, splitAddress, withoutKey } from '../../model/address.ts';
 import { indexBy } from '../../model/index-by.ts';
+import type { PendingId } from './world.ts';
 
 /** One instance in a plan's `resource_changes`. */
 export interface Planned {
@@ -34,8 +36,6 @@ interface Place {
 }
 
 const key = String.raw`\[(?:\d+|"(?:[^"\\]|\\.)*")\]`;
-const moduleStep = new RegExp(String.raw`module\.([^.[]+)(${key})?`, 'g');
-const lastKey = new RegExp(`${key}$`);
 const referencePattern = new RegExp(String.raw`^((?:data\.)?[^.[]+\.[^.[]+)(${key})?(?:\.([^.[]+))?`);
 
 const adoptions = new Map([
@@ -63,6 +63,8 @@ export interface Configuration {
   callsAround(planned: Planned): Values[];
   /** Every instance that an attribute may refer to, across variables and outputs. */
   referencesOf(planned: Planned, attribute: string): Reference[];
+  /** The same for an id that the source has shown an attribute to hold. */
+  referenceTo(id: PendingId, from: Planned, attribute: string): Reference | undefined;
 }
 
 export function readConfiguration(configuration: unknown, instances: Planned[]): Configuration {
@@ -71,19 +73,15 @@ export function readConfiguration(configuration: unknown, instances: Planned[]):
   const byAddress = new Map(
     instances.map((planned) => [`${planned.module} ${planned.resource}${planned.key}`, planned]),
   );
-  const stepsOf = (module: string): RegExpExecArray[] => [...module.matchAll(moduleStep)];
-  const within = indexBy(instances, ({ module }) => [
-    '',
-    ...stepsOf(module).map((step) => module.slice(0, step.index + step[0].length)),
-  ]);
+  const within = indexBy(instances, ({ module }) => ['', ...moduleSteps(module).map((step) => step.module)]);
   const reachable = new Map<string, Reference[]>();
-  const modulesByCall = indexBy(within.keys(), (module) => [module.replace(lastKey, '')]);
+  const modulesByCall = indexBy(within.keys(), (module) => [withoutKey(module)]);
   const instancesOf = (call: string): string[] => modulesByCall.get(call) ?? [];
   const blocks = new Map<Values, Map<unknown, Values>>();
 
   function callsTo(module: string): Values[] {
     const calls: Values[] = [];
-    for (const [, name = ''] of stepsOf(module))
+    for (const { name } of moduleSteps(module))
       calls.push(objectOf(objectOf(objectOf(calls.at(-1)?.module ?? root).module_calls)[name]));
     return calls;
   }
@@ -97,14 +95,14 @@ export function readConfiguration(configuration: unknown, instances: Planned[]):
 
   /** What the module's call passes for one variable, or for them all. */
   function passed(module: string, variable: string | undefined, depth: number): Reference[] {
-    const step = stepsOf(module).at(-1);
+    const [step, outer] = moduleSteps(module).reverse();
     const block = callsTo(module).at(-1);
     if (!step || !block) return [];
     const place = {
-      module: module.slice(0, Math.max(0, step.index - 1)),
+      module: outer?.module ?? '',
       block,
-      key: step[2] ?? '',
-      count: instancesOf(module.replace(lastKey, '')).length,
+      key: step.key,
+      count: instancesOf(withoutKey(module)).length,
     };
     const expressions = objectOf(block.expressions);
     return (variable ? [expressions[variable]] : Object.values(expressions)).flatMap((expression) =>
@@ -200,6 +198,12 @@ export function readConfiguration(configuration: unknown, instances: Planned[]):
 
   return {
     blockOf,
+    referenceTo({ address, attribute: member }, from, attribute) {
+      const { module, resource, key } = splitAddress(address);
+      const target = byAddress.get(`${module} ${resource}${key}`);
+      const reference = target && { target, attribute: member };
+      return reference && ((member !== 'id' && adopterOf(reference, from, attribute)) || reference);
+    },
     callsAround: ({ module }) => callsTo(module),
     referencesOf: (planned, attribute) =>
       referencesOf(planned, attribute).map((reference) => adopterOf(reference, planned, attribute) ?? reference),

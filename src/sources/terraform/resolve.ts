@@ -1,22 +1,28 @@
 import { isEqual, uniq } from 'es-toolkit';
 import { resourceTypes } from '../../families/index.ts';
-import { peerAttributes } from '../../families/rule/claims.ts';
+import { peerAttributes, ruleAttributes, trafficAttributes } from '../../families/rule/claims.ts';
 import { isTrue, listOf, objectOf, objectsOf, textsOf, type Values } from '../../input/values.ts';
+import { unknownIn } from '../../model/address.ts';
 import { directions, legacyRuleType, unknownValue } from '../../model/rule.ts';
 import { groupAttributes, networkBlocks } from './declarations.ts';
 import type { Configuration, Planned, Reference } from './references.ts';
 
 /** For each attribute that holds ids, the types of resource that they can be of. */
 const idSources: [RegExp, RegExp][] = [
-  [/security_group/, /^aws_(default_)?security_group$/],
+  [/security_group|^group_id$/, /^(aws_(default_)?|awscc_ec2_)security_group$/],
   [/^vpc_id$/, /^aws_(default_)?vpc$/],
-  [/^prefix_list_id/, /^aws_ec2_managed_prefix_list$/],
+  [/prefix_list_id/, /^aws_ec2_managed_prefix_list$/],
   [/^route_table_id$/, /^aws_(default_)?route_table$/],
   [/^(vpn_gateway_id|propagating_vgws)$/, /^aws_vpn_gateway$/],
   [/^customer_gateway_id$/, /^aws_customer_gateway$/],
   [/^transit_gateway_id$/, /^aws_ec2_transit_gateway$/],
   [/_rule_ids$/, /^aws_vpc_security_group_\w+_rule$/],
 ];
+
+/** They tie a resource to another, which is not its parent. */
+export const linkAttributes = ['vpc_id', 'vpn_gateway_id', 'customer_gateway_id', 'transit_gateway_id'];
+/** What these lists leave out is removed, so a part of one would be a false alarm. */
+export const exhaustiveLists = ['propagating_vgws', 'ingress_rule_ids', 'egress_rule_ids'];
 
 export function hasUnknown(marks: unknown): boolean {
   return marks === true || (typeof marks === 'object' && marks !== null && Object.values(marks).some(hasUnknown));
@@ -47,12 +53,15 @@ export interface Resolved {
   values: Values;
   /** The attributes that matter and could not be resolved. */
   unresolved: string[];
+  /** Those of them without which nothing can be judged. The others have a value that equals no other. */
+  lacking: string[];
 }
 
 export function resolve(planned: Planned, after: Values, configuration: Configuration): Resolved {
   const { address, type, unknown } = planned;
   const values = { ...after };
   const unresolved: string[] = [];
+  const lacking: string[] = [];
   const expressions = objectOf(configuration.blockOf(planned).expressions);
   const candidates = (attribute: string, holder = attribute): string[] | undefined =>
     addressesFor(attribute, configuration.referencesOf(planned, holder));
@@ -77,14 +86,29 @@ export function resolve(planned: Planned, after: Values, configuration: Configur
     return addresses.length > 0 && addresses.length === count;
   }
 
+  /** A rule's ports and description need no id, so it is judged with a placeholder for one. */
+  function withPlaceholder(holder: Values, attribute: string, owner = address): unknown {
+    const placeholder = unknownIn(owner, attribute);
+    return attribute.endsWith('s') ? [...textsOf(holder[attribute]), placeholder] : placeholder;
+  }
+
+  function leaveUnresolved(attribute: string): void {
+    unresolved.push(attribute);
+    if (kind !== 'rules' || trafficAttributes.includes(attribute)) lacking.push(attribute);
+    else values[attribute] = withPlaceholder(after, attribute);
+  }
+
   function resolveRule(): void {
-    if (unknown.protocol && type === legacyRuleType) values.protocol = unknownValue;
-    const hasOtherPeer = isTrue(after.self) || peerAttributes.some((name) => listOf(after[name]).length > 0);
-    // The provider computes the source group where the configuration leaves it unset.
+    const hasOtherPeer = isTrue(after.self) || peerAttributes.some((name) => [after[name]].flat().some(Boolean));
+    // The provider computes these where the configuration leaves them unset.
     const isComputed = (name: string): boolean =>
-      name === 'source_security_group_id' && (hasOtherPeer || !expressions[name]);
-    const needed = ['type', 'ip_protocol', 'from_port', 'to_port', 'self', ...peerAttributes];
-    unresolved.push(...needed.filter((name) => hasUnknown(unknown[name]) && !isComputed(name) && !resolveOne(name)));
+      (name === 'source_security_group_id' || type.startsWith('awscc_')) &&
+      (!expressions[name] || (hasOtherPeer && peerAttributes.includes(name)));
+    const needed = ruleAttributes.filter((name) => name !== 'protocol' && hasUnknown(unknown[name]));
+    needed.filter((name) => !isComputed(name) && !resolveOne(name)).forEach(leaveUnresolved);
+    if (!unknown.protocol) return;
+    values.protocol = unknownValue;
+    unresolved.push('protocol');
   }
 
   function resolveInline(direction: string): void {
@@ -92,19 +116,26 @@ export function resolve(planned: Planned, after: Values, configuration: Configur
     const [only, ...others] = candidates('security_groups', direction) ?? [];
     const onlyGroups =
       marks.length > 0 && marks.every(({ security_groups, description, ...rest }) => !hasUnknown(rest));
-    if (!onlyGroups || !only || others.length > 0) return void unresolved.push(direction);
-    values[direction] = objectsOf(after[direction]).map((block, index) =>
-      hasUnknown(marks[index]?.security_groups)
-        ? { ...block, security_groups: [...textsOf(block.security_groups), only] }
-        : block,
-    );
+    const isResolved = onlyGroups && only && others.length === 0;
+    if (!isResolved) unresolved.push(direction);
+    // A new group has no rule that a placeholder could seem to replace.
+    const onlyPeers = marks.length > 0 && !marks.some((mark) => trafficAttributes.some((name) => mark[name]));
+    if (!isResolved && !(onlyPeers && unknown.id)) return void lacking.push(direction);
+    values[direction] = objectsOf(after[direction]).map((block, index) => {
+      const names = peerAttributes.filter((name) => hasUnknown(marks[index]?.[name]));
+      const filled = (name: string): unknown =>
+        isResolved
+          ? [...textsOf(block[name]), only]
+          : withPlaceholder(block, name, `${address}.${direction}[${index}]`);
+      return { ...block, ...Object.fromEntries(names.map((name) => [name, filled(name)])) };
+    });
   }
 
   const { kind = 'workload', idAttribute = 'id' } = resourceTypes.get(type) ?? {};
   const ownsId = kind === 'table' || idAttribute === 'id';
   if (unknown.id && type !== legacyRuleType) values.id = address;
   if (unknown[idAttribute] && ownsId) values[idAttribute] = address;
-  else if (unknown[idAttribute] && !resolveOne(idAttribute)) unresolved.push(idAttribute);
+  else if (unknown[idAttribute] && !resolveOne(idAttribute)) leaveUnresolved(idAttribute);
 
   // The provider plans a literal `= []` as unknown on a create.
   const isEmptyList = (name: string): boolean => isEqual(objectOf(expressions[name]).constant_value, []);
@@ -114,14 +145,14 @@ export function resolve(planned: Planned, after: Values, configuration: Configur
     directions
       .filter((name) => isSet(name) || (unknown[name] !== true && hasUnknown(unknown[name])))
       .forEach(resolveInline);
-  for (const name of ['vpc_id', 'vpn_gateway_id', 'customer_gateway_id', 'transit_gateway_id'].filter(isSet)) {
-    if (!resolveOne(name) && kind === 'propagation') unresolved.push(name);
+  for (const name of linkAttributes.filter(isSet).filter((name) => !resolveOne(name))) {
+    if (kind === 'propagation') leaveUnresolved(name);
+    // Only within its VPC can a group's name be taken.
+    if (kind === 'group' && after.name) unresolved.push(name);
   }
   groupAttributes.filter(isSet).forEach(resolveAll);
-  // What these lists leave out is removed, so a part of one would be a false alarm.
-  const exhaustive = ['propagating_vgws', 'ingress_rule_ids', 'egress_rule_ids'].filter(isSet);
-  unresolved.push(...exhaustive.filter((name) => !resolveAll(name)));
+  exhaustiveLists.filter((name) => isSet(name) && !resolveAll(name)).forEach(leaveUnresolved);
   const nested = networkBlocks.filter(isSet).flatMap((name) => candidates('security_group_ids', name) ?? []);
   if (nested.length > 0) values.security_group_ids = nested;
-  return { values, unresolved };
+  return { values, unresolved, lacking };
 }

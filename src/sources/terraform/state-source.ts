@@ -1,3 +1,4 @@
+import { withoutCredentials } from '../../input/patterns.ts';
 export interface S3Source {
   /** `s3://bucket/key` for one state and its workspaces; `s3://bucket/prefix/` for every state under a prefix. */
   s3: string;
@@ -36,6 +37,8 @@ export function isRemote(source: StateSource): boolean {
 }
 
 export function nameOfSource(source: StateSource): string {
-  if (typeof source === 'string') return source;
-  return 's3' in source ? source.s3 : `${source.host ? `tfe://${source.host}/` : 'hcp://'}${source.hcp}`;
+  if (typeof source === 'string') return source === '-' ? 'standard input' : withoutCredentials(source);
+  return withoutCredentials(
+    's3' in source ? source.s3 : `${source.host ? `tfe://${source.host}/` : 'hcp://'}${source.hcp}`,
+  );
 }

@@ -1,20 +1,27 @@
-import { hclString } from '../../fix/hcl.ts';
+import { uniqBy } from 'es-toolkit';
+import { keyOf } from '../../fix/hcl.ts';
 import { numberOf, objectOf, objectsOf, textOf, textsOf, unflatten, type Values } from '../../input/values.ts';
+import type { Scope } from '../../model/call.ts';
+import { describeScope } from '../../model/coverage.ts';
 import type { Declaration, StateInfo } from '../../model/declaration.ts';
 import { InputError } from '../../model/errors.ts';
-import { dateBy, type Instance, toDeclaration } from './declarations.ts';
+import { has } from '../../model/toolchain.ts';
+import { dateBy, type Instance, scopeOfArn, toDeclaration } from './declarations.ts';
 import { parseDocument } from './document.ts';
+import { marksOf } from './sensitive.ts';
+import type { Valued } from './world.ts';
 
 export interface State {
   info: StateInfo;
   declarations: Declaration[];
+  /** Every resource and data source, kept only where there is a source to evaluate with them. */
+  resources: Valued[];
 }
 
-type Visit = (instance: Instance, values: Values, provider?: string) => void;
+/** A data source's type starts with `data.`. */
+type Visit = (instance: Instance, values: Values, provider?: string, sensitive?: unknown) => void;
 
-export function keyOf(key: unknown): string {
-  return typeof key === 'number' ? `[${key}]` : typeof key === 'string' ? `[${hclString(key)}]` : '';
-}
+const typeOf = (mode: unknown, type: unknown): string => `${mode === 'data' ? 'data.' : ''}${type}`;
 
 function visitVersion3(document: Values, state: StateInfo, visit: Visit): void {
   for (const { path, resources } of objectsOf(document.modules)) {
@@ -39,11 +46,11 @@ function visitVersion3(document: Values, state: StateInfo, visit: Visit): void {
 
 function visitVersion4(document: Values, state: StateInfo, visit: Visit): void {
   for (const { module, mode, type, name, provider, instances } of objectsOf(document.resources)) {
-    const resource = `${module ? `${module}.` : ''}${type}.${name}`;
-    for (const instance of mode === 'data' ? [] : objectsOf(instances)) {
+    const resource = `${module ? `${module}.` : ''}${typeOf(mode, type)}.${name}`;
+    for (const instance of objectsOf(instances)) {
       const owner = {
         address: resource + keyOf(instance.index_key),
-        type: String(type),
+        type: typeOf(mode, type),
         state,
         createBeforeDestroy: instance.create_before_destroy === true,
         tainted: instance.status === 'tainted',
@@ -53,6 +60,7 @@ function visitVersion4(document: Values, state: StateInfo, visit: Visit): void {
         owner,
         instance.attributes ? objectOf(instance.attributes) : unflatten(objectOf(instance.attributes_flat)),
         textOf(provider) ?? '',
+        marksOf(instance.sensitive_attributes),
       );
     }
   }
@@ -60,16 +68,17 @@ function visitVersion4(document: Values, state: StateInfo, visit: Visit): void {
 
 /** Terraform 0.12 leaves the module and the key out of a resource's own `address`. */
 function visitShown(module: Values, state: StateInfo, visit: Visit): void {
-  for (const { mode, type, name, index, provider_name, values, tainted, deposed_key } of objectsOf(module.resources)) {
+  for (const { name, index, provider_name, values, tainted, deposed_key, ...more } of objectsOf(module.resources)) {
+    const type = typeOf(more.mode, more.type);
     const address = `${module.address ? `${module.address}.` : ''}${type}.${name}${keyOf(index)}`;
-    const owner = { address, type: String(type), state, tainted: tainted === true, deposed: deposed_key !== undefined };
-    if (mode !== 'data') visit(owner, objectOf(values), textOf(provider_name) ?? '');
+    const owner = { address, type, state, tainted: tainted === true, deposed: deposed_key !== undefined };
+    visit(owner, objectOf(values), textOf(provider_name) ?? '', more.sensitive_values);
   }
   for (const child of objectsOf(module.child_modules)) visitShown(child, state, visit);
 }
 
 /** A state of version 3 or 4, or `terraform show -json` of one. */
-export function parseState(bytes: Uint8Array, name: string, writtenAt?: number): State {
+export function parseState(bytes: Uint8Array, name: string, writtenAt?: number, keepsAll = false): State {
   const document = parseDocument(bytes, name, 'a state');
   if ('encryption_version' in document)
     throw new InputError(`${name} is encrypted by OpenTofu. Give the output of tofu show -json.`);
@@ -82,16 +91,28 @@ export function parseState(bytes: Uint8Array, name: string, writtenAt?: number):
   };
   const declarations: Declaration[] = [];
   const dated = new Set<string>();
-  const visit: Visit = (instance, values, provider) => {
+  const resources: Valued[] = [];
+  const scopes = new Map<string, Scope & { provider?: string }>();
+  const visit: Visit = (instance, values, provider, sensitive) => {
+    if (keepsAll && !instance.deposed) resources.push({ address: instance.address, values });
+    if (instance.type.startsWith('data.')) return;
     // Version 3 leaves unset attributes out, so their absence dates nothing.
     if (provider !== undefined && !dated.has(instance.type)) dateBy(info.toolchain, provider, instance.type, values);
     dated.add(instance.type);
-    const declaration = toDeclaration(instance, values);
-    if (declaration) declarations.push(declaration);
+    const declaration = toDeclaration(instance, values, sensitive);
+    if (!declaration) return;
+    declarations.push(declaration);
+    const scope = declaration.kind !== 'workload' && declaration.kind !== 'rules' && scopeOfArn(values.arn);
+    if (scope) scopes.set(`${describeScope(scope)} ${provider}`, { ...scope, provider });
   };
   if ('format_version' in document) visitShown(objectOf(objectOf(document.values).root_module), info, visit);
   else if (document.version === 4 && Array.isArray(document.resources)) visitVersion4(document, info, visit);
   else if (document.version === 3 && Array.isArray(document.modules)) visitVersion3(document, info, visit);
   else throw new InputError(`${name} is not a state of version 3 or 4`);
-  return { info, declarations };
+  const placed = [...scopes.values()];
+  info.scopes = uniqBy(placed, describeScope).map(({ account, region }) => ({ account, region }));
+  // One provider has resources in two regions only by their own `region` arguments.
+  if (uniqBy(placed, ({ provider }) => provider).length < placed.length && !has(info.toolchain, 'lacksRegionArgument'))
+    info.toolchain.namesRegions = true;
+  return { info, declarations, resources };
 }

@@ -109,7 +109,7 @@ it('lists every enabled region for each role, under that role, and names a role 
   vi.stubEnv('AWS_ENDPOINT_URL_STS', sts.url);
   expect(await targetsOf({}, ['all'], [allowed, denied])).toEqual({
     targets: ['eu-west-1', 'us-east-1'].map((region) => ({ role: allowed, region })),
-    notChecked: [{ what: '222222222222', reason: 'Access denied: No.' }],
+    notChecked: [{ what: '222222222222', reason: 'Access denied: No.', fails: true }],
   });
   expect(server.requests.map(({ headers }) => headers.authorization)).toEqual([expect.stringContaining('=assumed/')]);
 });

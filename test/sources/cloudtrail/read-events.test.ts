@@ -40,7 +40,8 @@ it('reads the rest of a folder with a file that is cut short, and says that it i
 it('refuses a folder with no log file, and a bad file that is named by itself', async () => {
   await expect(readEvents([folderWith()], {})).rejects.toThrow(/holds no CloudTrail log file/);
   const bad = join(folderWith({ 'a.json': '{' }), 'a.json');
-  await expect(readEvents([folderWith(tree), bad], {})).rejects.toThrow(/a\.json is cut short/);
+  await expect(readEvents([bad], {})).rejects.toThrow(/a\.json is cut short/);
+  expect(await readEvents([folderWith(tree), bad], {})).toMatchObject({ damaged: true, skipped: [{ what: bad }] });
 });
 
 async function bucketWith(objects, mayList = true) {

@@ -50,7 +50,7 @@ describe.each(Object.entries(plans))('a plan of %s Terraform', (_, plan) => {
     'lists %s as not checked, and does not guess',
     (name) => {
       const address = `aws_security_group_rule.${name}`;
-      expect(afterOf(plan, address)).toBeUndefined();
+      expect(afterOf(plan, address).entries.at(-1).key).toContain('(unknown ');
       expect(plan.notChecked.map(({ address }) => address)).toContain(address);
     },
   );
@@ -62,11 +62,12 @@ it('follows for_each on a module', () => {
   ]);
 });
 
-it('takes a direction for inline only when all of it is known', () => {
+it('judges the blocks of a new group with a placeholder for a peer that is not known', () => {
   expect(afterOf(plans.current, 'aws_security_group.inline')).toMatchObject({
-    inline: ['ingress'],
-    entries: [{ peer: 'aws_security_group.web' }],
+    inline: ['ingress', 'egress'],
+    entries: [{ peer: 'aws_security_group.web' }, { peer: expect.stringContaining('(unknown ') }],
   });
+  expect(plans.current.notChecked.map(({ address }) => address)).toContain('aws_security_group.inline');
 });
 
 it("finds a data source that a module's depends_on defers", () => {

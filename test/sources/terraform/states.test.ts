@@ -51,11 +51,37 @@ it.each([
     /backend's settings.*terraform state pull/,
   ],
   ['an empty file', '', /is empty/],
-])('refuses %s that is named as a state', async (_, content, message) => {
-  await expect(read(fileWith(content))).rejects.toThrow(message);
+])('does not take %s for a state', async (_, content, message) => {
+  expect((await read(fileWith(content))).unreadable).toMatchObject([{ reason: expect.stringMatching(message) }]);
 });
 
-it('refuses a path with no state', async () => {
-  await expect(read(folderWith({ 'main.tf': '' }))).rejects.toThrow(/holds no state/);
-  await expect(read('nowhere.tfstate')).rejects.toThrow(/does not exist/);
+it.each([
+  [() => folderWith({ 'main.tf': '' }), /holds no state/],
+  [() => 'nowhere.tfstate', /does not exist/],
+  [() => 'https://ci:hunter2@states.test/a?token=hunter2', /not read/],
+])('names a source with no state as unreadable (%#)', async (source, message) => {
+  const { unreadable } = await read(source());
+  expect(unreadable).toMatchObject([{ reason: expect.stringMatching(message) }]);
+  expect(JSON.stringify(unreadable)).not.toContain('hunter2');
+});
+
+it.each([
+  ['an earlier copy', 'sg-1', ['new.tfstate']],
+  ['a copy that holds other resources', 'sg-2', ['new.tfstate', 'old.tfstate']],
+])('beside a state lies %s', async (_, id, names) => {
+  const version = (serial, id) => ({ ...JSON.parse(stateWithGroup(id)), lineage: 'one', serial });
+  const { readable, leftOut } = await read(
+    folderWith({ 'new.tfstate': version(9, 'sg-1'), 'old.tfstate': version(4, id) }),
+  );
+  expect(readable.map(({ name }) => name.replace(/.*\//, ''))).toEqual(names);
+  expect(leftOut).toHaveLength(2 - names.length);
+});
+
+it('leaves out the states that the configuration skips, readable or not', async () => {
+  const folder = folderWith({ 'a.tfstate': stateWithGroup('sg-1'), 'theirs/b.tfstate': '{' });
+  expect(await statesReader([folder], {}, { skipStates: ['*/theirs/*'] })()).toMatchObject({
+    readable: [{ name: `${folder}/a.tfstate` }],
+    unreadable: [],
+    leftOut: [{ name: `${folder}/theirs/b.tfstate` }],
+  });
 });

@@ -9,7 +9,7 @@ import { type Backend, type Lock, parseLock, type StoredState } from './backend.
 
 const lockSuffix = '.tflock';
 
-/** One key with its workspaces, or every state under a prefix. A listing gives each one's ETag and lock file. */
+/** One key, or every state under a prefix, with their workspaces. A listing gives each one's ETag and lock file. */
 export function s3Backend(source: S3Source, aws: AwsSettings): Backend {
   const { s3, region = aws.region, role = aws.role, workspaceKeyPrefix = 'env:', lockTable } = source;
   const settings = { ...aws, region, role };
@@ -18,8 +18,9 @@ export function s3Backend(source: S3Source, aws: AwsSettings): Backend {
   const isPrefix = key === '' || key.endsWith('/');
 
   function isWanted(entry: S3Entry): boolean {
-    if (isPrefix) return !/(\/|\.tflock|\.backup)$/.test(entry.key);
-    return entry.key === key || entry.key.slice(workspaceKeyPrefix.length + 1).replace(/^[^/]+\//, '') === key;
+    const inWorkspace = entry.key.slice(workspaceKeyPrefix.length + 1).replace(/^[^/]+\//, '');
+    if (!isPrefix) return entry.key === key || (entry.key.startsWith(`${workspaceKeyPrefix}/`) && inWorkspace === key);
+    return !/(\/|\.tflock|\.backup)$/.test(entry.key) && (entry.key.startsWith(key) || inWorkspace.startsWith(key));
   }
 
   async function lockOf(entry: S3Entry, keys: Set<string>): Promise<Lock | undefined> {
@@ -40,7 +41,8 @@ export function s3Backend(source: S3Source, aws: AwsSettings): Backend {
   }
 
   return async () => {
-    const prefixes = isPrefix ? [key] : [key, `${workspaceKeyPrefix}/`];
+    const workspaces = `${workspaceKeyPrefix}/`;
+    const prefixes = isPrefix && (workspaces.startsWith(key) || key.startsWith(workspaces)) ? [key] : [key, workspaces];
     const entries = (await Promise.all(prefixes.map((prefix) => listObjects(client, { bucket, key: prefix })))).flat();
     const keys = new Set(entries.map((entry) => entry.key));
     const toState = async (entry: S3Entry): Promise<StoredState> => ({

@@ -1,0 +1,93 @@
+import { sumBy, uniq } from 'es-toolkit';
+import type { Evidence } from '../evidence/evidence.ts';
+import { topicsByKind } from '../families/index.ts';
+import { isUnknown } from '../model/address.ts';
+import { isResourceId } from '../model/call.ts';
+import { type Coverage, describeScope, type Unchecked } from '../model/coverage.ts';
+import { allDeclarations, type Declaration, type States } from '../model/declaration.ts';
+import { indexBy } from '../model/index-by.ts';
+import type { Plan } from '../model/plan.ts';
+import { blindSpots } from './blind-spots.ts';
+
+const idsIn = ({ live: { groups = [], vpns = [], tables = [] } }: Evidence): string[] =>
+  [...groups, ...vpns, ...tables].map(({ id }) => id);
+
+/** Those that exist by Terraform's account, and that a read of the right account would have shown. */
+function expectedOf(declarations: Declaration[], all: Evidence[]): Declaration[] {
+  const read = new Set(
+    [...topicsByKind].flatMap(([kind, topic]) => (all.some(({ live }) => topic.liveIn(live)) ? kind : [])),
+  );
+  return declarations.filter(({ kind, resource }) => read.has(kind) && isResourceId(resource));
+}
+
+function whereTheyLie(declarations: Declaration[]): string {
+  const scopes = uniq(
+    uniq(declarations.map(({ state }) => state)).flatMap(({ scopes = [] }) => scopes.map(describeScope)),
+  );
+  return scopes.length > 0 ? ` They lie in ${scopes.join(', ')}.` : '';
+}
+
+/** In the wrong account nothing is in question, and so nothing would be found. */
+function notFoundInAudit(all: Evidence[], states: States): Unchecked[] {
+  const expected = expectedOf(allDeclarations(states), all);
+  const ids = new Set(expected.map(({ resource }) => resource));
+  const accounts = [...indexBy(all, ({ account = '' }) => [account]).values()];
+  const strangers = accounts.filter((regions) => ids.size > 0 && !regions.flatMap(idsIn).some((id) => ids.has(id)));
+  const found = new Set(all.flatMap(idsIn));
+  const absent = strangers.length < accounts.length ? expected.filter(({ resource }) => !found.has(resource)) : [];
+  return [
+    ...strangers.map((regions) => ({
+      what: regions.map(describeScope).join(', '),
+      reason: `It holds none of the states' resources.${whereTheyLie(expected)} Give that --profile, --role or --region.`,
+      fails: true,
+    })),
+    ...Array.from(
+      indexBy(absent, ({ state }) => [state.name]),
+      ([name, same]) => {
+        const [first, ...others] = uniq(same.map(({ resource }) => resource));
+        return {
+          what: `${first}${others.length > 0 ? ` and ${others.length} more` : ''} of the state ${name}`,
+          reason: `Not found: deleted, or in an account or region that was not audited.${whereTheyLie(same)}`,
+        };
+      },
+    ),
+  ];
+}
+
+function notFoundInPlan(evidence: Evidence): Unchecked[] {
+  const refreshed = evidence.plan?.changes.flatMap(({ before }) => before ?? []) ?? [];
+  const expected = expectedOf(refreshed, [evidence]);
+  const found = new Set(idsIn(evidence));
+  if (expected.length === 0 || expected.some(({ resource }) => found.has(resource))) return [];
+  const reason = `It holds none of the plan's resources, such as ${expected[0]?.resource}. Give their --profile, --role or --region.`;
+  return [{ what: describeScope(evidence), reason, fails: true }];
+}
+
+/** What a command has judged and what it has not, from the evidence of each account and region. */
+export function coverageOf(
+  all: Evidence[],
+  states: States,
+  asked: 'calls' | 'audit' | Plan,
+): { coverage: Coverage; notChecked: Unchecked[] } {
+  const plan = typeof asked === 'object' ? asked : undefined;
+  const scopes = all.map((evidence) => ({
+    account: evidence.account,
+    region: evidence.region,
+    resources: evidence.subjects.filter(({ id }) => !isUnknown(id)).length,
+    accountRead: [...topicsByKind.values()].some((topic) => topic.liveIn(evidence.live)),
+  }));
+  return {
+    coverage: {
+      resources: sumBy(scopes, ({ resources }) => resources),
+      scopes,
+      states: states.readable.map(({ name }) => name),
+      statesLeftOut: states.leftOut ?? [],
+      source: (plan?.state.source ?? states.source)?.folder,
+    },
+    notChecked: [
+      ...states.unreadable.map(({ name, reason, ruledOut }) => ({ what: `state ${name}`, reason, fails: !ruledOut })),
+      ...(asked === 'audit' ? notFoundInAudit(all, states) : all.flatMap(notFoundInPlan)),
+      ...blindSpots(all, asked === 'audit', plan),
+    ],
+  };
+}

@@ -1,0 +1,14 @@
+import { escapeRegExp } from 'es-toolkit';
+
+/** `*` stands for any text. Brackets and dots, which addresses are full of, stand for themselves. */
+export function fits(pattern: string, text: string | undefined): boolean {
+  if (!pattern.includes('*') || text === undefined) return pattern === text;
+  return new RegExp(`^${pattern.split(/\*+/).map(escapeRegExp).join('.*')}$`, 's').test(text);
+}
+
+/** A URL may carry a password before its host, or a token in its query. */
+export function withoutCredentials(text: string): string {
+  return text
+    .replace(/(?<=\w:\/\/?)[^\s/@:]*:\S*@|(?<=\w:\/\/)[^\s/@]+@/g, '***@')
+    .replace(/(?<=https?:\/\/[^\s?]{1,500}\?)\S*(token|signature|key|password|sig)=[^\s"\\]*/gi, '***');
+}

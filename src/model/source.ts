@@ -1,0 +1,42 @@
+import type { Rule } from './rule.ts';
+
+export interface Position {
+  file: string;
+  line: number;
+}
+
+/** Where the user's own code declares an address: its block, or the call of the installed module that has it. */
+export interface Place extends Position {
+  /** The block, where it is in an installed module, which the user cannot edit. */
+  installed?: Position;
+}
+
+/**
+ * How a parent's block has an argument that can list entries. `emptied` is a `dynamic` block that makes none, which
+ * Terraform takes for `absent`. `ignored` is under `ignore_changes`.
+ */
+export type Listing = 'inline' | 'absent' | 'emptied' | 'ignored';
+
+/** The rules that the source asks for at one address. */
+export interface Wish {
+  address: string;
+  /** Absent where it is not known. */
+  group?: string;
+  /** Absent where a part of them is not known. */
+  rules?: Rule[];
+  isInline: boolean;
+  /** By the parts that are known. */
+  mayAskFor(rule: Rule): boolean;
+}
+
+/** The Terraform source of one plan or state. Undefined always means that it cannot tell. */
+export interface Source {
+  folder: string;
+  placeOf(address: string): Place | undefined;
+  /** Whether it has this instance. */
+  declares(address: string): boolean | undefined;
+  createsFirst(address: string): boolean;
+  listingOf(address: string, argument: string): Listing | undefined;
+  /** Those that are, or may be, on this group. */
+  wishesOn(group: string): Wish[] | undefined;
+}

@@ -1,0 +1,124 @@
+import { once } from 'es-toolkit';
+import { moduleSteps, splitAddress } from '../../model/address.ts';
+import { indexBy } from '../../model/index-by.ts';
+import type { Listing, Place, Position, Source } from '../../model/source.ts';
+import { anyKey, argumentOf, type Context, instancesIn, type World } from './instances.ts';
+import { type Module, readTree, type Tree } from './modules.ts';
+import type { Block } from './syntax.ts';
+import { unknown } from './values.ts';
+import { wishesIn } from './wishes.ts';
+
+/** The source that `--terraform-dir` names, before it is laid beside a plan or a state. */
+export interface Code extends Pick<Tree, 'notChecked'> {
+  /** The start of the root module's first file. */
+  top?: Position;
+  /** Whether it has the block of an address. */
+  has(address: string): boolean | undefined;
+  beside(world: World): Evaluated;
+}
+
+/** For the readers of plans, which fill in what a plan leaves unknown. */
+export interface Evaluated extends Source {
+  /** Null where it is not set, and unknown where the source does not have the instance. */
+  argumentAt(address: string, argument: string): unknown;
+  /** An argument of one of the root module's AWS providers, such as `aws.eu`. */
+  providerValue(provider: string, argument: string): unknown;
+}
+
+const positionOf = ({ file, line }: Block): Place => ({ file, line });
+
+/** The block of an address, and the last call on the way to it that is the user's own and leaves their code. */
+function find(root: Module, address: string): { block?: Block; call?: Block; isKnown: boolean } {
+  let [module, call]: [Module, Block?] = [root];
+  for (const { name } of moduleSteps(address)) {
+    const [block, child] = [module.blocks.get(`module.${name}`), module.children.get(name)];
+    if (!child || child.isInstalled) call ??= block;
+    if (!child) return { call, isKnown: !block && module.isWhole };
+    module = child;
+  }
+  const block = module.blocks.get(splitAddress(address).resource);
+  return { block, call, isKnown: block !== undefined || module.isWhole };
+}
+
+function lifecycleOf(block: Block | undefined, setting: string): string {
+  const lifecycles = block?.body().blocks.filter(({ type }) => type === 'lifecycle') ?? [];
+  const [node] = lifecycles.flatMap(({ body }) => body().attributes.get(setting)?.node ?? []);
+  const words = node?.descendantsOfType(['variable_expr', 'bool_lit', 'template_literal']) ?? [];
+  return ` ${words.map(({ text }) => text).join(' ')} `;
+}
+
+function beside({ root, folder }: Tree, world: World): Evaluated {
+  const instances = instancesIn(root, world);
+  const wishes = once(() => {
+    const all = wishesIn(instances.root());
+    return all && indexBy(all, ({ group = '' }) => [group]);
+  });
+
+  function argumentAt(address: string, argument: string): unknown {
+    const found = instances.at(address);
+    return found ? argumentOf(found.block, argument, found.scope) : unknown;
+  }
+
+  function listingOf(address: string, argument: string): Listing | undefined {
+    const { block } = find(root, address);
+    // The awscc provider has other names for them.
+    if (!block?.labels[0]?.startsWith('aws_')) return undefined;
+    if ([argument, 'all', '*'].some((name) => lifecycleOf(block, 'ignore_changes').includes(` ${name} `)))
+      return 'ignored';
+    const value = argumentAt(address, argument);
+    if (value !== null) return value !== unknown || isListLiteral(block, argument) ? 'inline' : undefined;
+    return block.body().blocks.some(({ labels }) => labels[0] === argument) ? 'emptied' : 'absent';
+  }
+
+  function declares(address: string): boolean | undefined {
+    const { block, isKnown } = find(root, address);
+    if (!block) return isKnown ? false : undefined;
+    let context: Context | undefined = instances.root();
+    const { resource, key } = splitAddress(address);
+    for (const step of [...moduleSteps(address), { name: '', key }]) {
+      const keys = context?.instancesOf(step.name ? `module.${step.name}` : resource);
+      if (!keys?.has(step.key)) return keys?.has(anyKey) === false ? false : undefined;
+      context = step.name ? context?.child(step.name, step.key) : context;
+    }
+    return true;
+  }
+
+  return {
+    folder,
+    argumentAt,
+    listingOf,
+    declares,
+    placeOf(address) {
+      const { block, call } = find(root, address);
+      return call ? { ...positionOf(call), installed: block && positionOf(block) } : block && positionOf(block);
+    },
+    createsFirst: (address) => lifecycleOf(find(root, address).block, 'create_before_destroy') === ' true ',
+    wishesOn: (group) => wishes() && [group, ''].flatMap((key) => wishes()?.get(key) ?? []),
+    providerValue(provider, argument) {
+      const { scope } = instances.root();
+      const block = root.providers.find(
+        (one) => [one.labels[0], argumentOf(one, 'alias', scope) ?? []].flat().map(String).join('.') === provider,
+      );
+      return block ? argumentOf(block, argument, scope) : unknown;
+    },
+  };
+}
+
+/** Whatever its items turn out to be, a list is not null. */
+function isListLiteral(block: Block, argument: string): boolean {
+  return block.body().attributes.get(argument)?.node.text.startsWith('[') ?? false;
+}
+
+export async function readCode(folder: string): Promise<Code> {
+  const tree = await readTree(folder);
+  const [first] = tree.root.blocks.values();
+  return {
+    notChecked: tree.notChecked,
+    top: first && { file: first.file, line: 1 },
+    has(address) {
+      const { block, isKnown } = find(tree.root, address);
+      return isKnown ? block !== undefined : undefined;
+    },
+    beside: (world) => beside(tree, world),
+  };
+}

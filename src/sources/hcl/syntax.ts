@@ -1,0 +1,83 @@
+import grammar from '@tree-sitter-grammars/tree-sitter-hcl/tree-sitter-hcl.wasm';
+import { once } from 'es-toolkit';
+import { Language, type Node, Parser } from 'web-tree-sitter';
+import runtime from 'web-tree-sitter/web-tree-sitter.wasm';
+import { isObject } from '../../input/fields.ts';
+import { InputError } from '../../model/errors.ts';
+import type { Position } from '../../model/source.ts';
+import { compile, type Expression, membersOf, partsOf, unescaped } from './expression.ts';
+import { toSet, unknown } from './values.ts';
+
+export interface Attribute {
+  node: Node;
+  /** Compiled on first use, since few of a module's expressions are ever needed. */
+  value: Expression;
+}
+
+interface Body {
+  attributes: Map<string, Attribute>;
+  blocks: Block[];
+}
+
+export interface Block extends Position {
+  type: string;
+  labels: string[];
+  body(): Body;
+}
+
+function attributeOf(node: Node): [string, Attribute][] {
+  const [name, expression] = [node.firstChild?.text ?? '', partsOf(node, 'expression')[0]];
+  if (!expression || /preshared_key$/.test(name)) return [];
+  const compiled = once(() => compile(expression));
+  return [[name, { node: expression, value: (scope) => compiled()(scope) }]];
+}
+
+function blocksIn(body: Node | undefined, file: string): Block[] {
+  return partsOf(body, 'block').map((node) => {
+    const parts = partsOf(node);
+    const [type = '', ...labels] = parts
+      .filter((part) => part.type === 'identifier' || part.type === 'string_lit')
+      .map(({ text }) => unescaped(text.replace(/^"|"$/g, '')));
+    const inner = parts.find((part) => part.type === 'body');
+    const read = (): Body => ({
+      attributes: new Map(partsOf(inner, 'attribute').flatMap(attributeOf)),
+      blocks: blocksIn(inner, file),
+    });
+    return { type, labels, file, line: node.startPosition.row + 1, body: once(read) };
+  });
+}
+
+const loadParser = once(async (): Promise<Parser> => {
+  await Parser.init({ wasmBinary: runtime } as never);
+  return new Parser().setLanguage(await Language.load(grammar));
+});
+
+/** The top-level blocks of a file. The error gives only a line, since the text may hold a key. */
+export async function parseHcl(text: string, file: string): Promise<Block[]> {
+  const root = (await loadParser()).parse(text)?.rootNode;
+  if (root && !root.hasError) return blocksIn(partsOf(root, 'body')[0], file);
+  let fault = root;
+  for (let inner = root; inner; inner = inner.children.find(({ hasError }) => hasError)) fault = inner;
+  throw new InputError(`${file} does not parse as HCL (near line ${(fault?.startPosition.row ?? 0) + 1})`);
+}
+
+/** A value as a variable's type makes it: sets are sets, and an object has just its attributes, with their defaults. */
+export function ofType(type: Node | undefined, value: unknown): unknown {
+  const call = type?.firstChild?.type === 'function_call' ? type.firstChild : undefined;
+  const [inner, fallback] = partsOf(partsOf(call, 'function_arguments')[0], 'expression');
+  const name = call?.firstChild?.text;
+  if (name === 'optional') return ofType(inner, value ?? (fallback ? compile(fallback)(() => unknown) : null));
+  if (Array.isArray(value) && (name === 'list' || name === 'set')) {
+    const items = value.map((item) => ofType(inner, item));
+    return name === 'list' ? items : items.includes(unknown) ? unknown : toSet(items);
+  }
+  if (!isObject(value) || (name !== 'map' && name !== 'object')) return value;
+  const members =
+    name === 'map'
+      ? Object.keys(value).map((key) => ({ key, type: inner }))
+      : membersOf(inner?.firstChild?.firstChild ?? undefined).map(({ key, value }) => ({
+          key: String(key(() => '')),
+          type: value,
+        }));
+  return Object.fromEntries(members.map(({ key, type }) => [key, ofType(type, value[key] ?? null)]));
+}

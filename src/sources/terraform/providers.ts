@@ -1,0 +1,66 @@
+import { memoize } from 'es-toolkit';
+import { resourceTypes } from '../../families/index.ts';
+import { objectOf, objectsOf, textOf, textsOf, type Values } from '../../input/values.ts';
+import type { Scope } from '../../model/call.ts';
+import { indexBy } from '../../model/index-by.ts';
+import type { Evaluated } from '../hcl/source.ts';
+import { scopeOfArn } from './declarations.ts';
+
+/** One resource of a plan. `provider` is its `provider_config_key`, such as `aws.eu`. */
+export interface Provided {
+  provider: string | undefined;
+  type: string;
+  before: Values;
+  after: Values;
+}
+
+/** Where a provider's resources lie. Undefined where that may be elsewhere than the default provider's, and is unknown. */
+export type ScopeOf = (provider: string | undefined) => Scope | undefined;
+
+/** By its arguments in the plan, the ARNs of what it has made, and the source. */
+export function providerScopes(document: Values, resources: Provided[], source?: Evaluated): ScopeOf {
+  const configurations = objectOf(objectOf(document.configuration).provider_config);
+  // Before 1.2 a module's resources name a configuration that is not listed when they inherit one.
+  const keyOf = (provider = 'aws'): string => (provider in configurations ? provider : provider.replace(/.*:/, ''));
+  const expressionsOf = (key: string): Values => objectOf(objectOf(configurations[key]).expressions);
+  const loginOf = memoize((key: string): string => {
+    const { profile, assume_role, assume_role_with_web_identity, access_key } = expressionsOf(key);
+    return JSON.stringify([profile, assume_role, assume_role_with_web_identity, access_key]);
+  });
+  const made = resources.flatMap(({ provider, type, before }) => {
+    const scope = resourceTypes.has(type) && scopeOfArn(before.arn);
+    return scope ? { ...scope, key: keyOf(provider), mayOverride: 'region' in before } : [];
+  });
+  const byKey = indexBy(made, ({ key }) => [key]);
+  const byLogin = indexBy(made, ({ key }) => [loginOf(key)]);
+
+  function stated(key: string, expression: unknown): string | undefined {
+    const { constant_value, references } = objectOf(expression);
+    const [, variable = ''] = key.includes(':') ? [] : (/^var\.([\w-]+)$/.exec(textsOf(references).join()) ?? []);
+    return textOf(constant_value ?? objectOf(objectOf(document.variables)[variable]).value);
+  }
+
+  const scopeOf = memoize((key: string): Scope | undefined => {
+    const { region: written, assume_role } = expressionsOf(key);
+    const evaluated = (argument: string): unknown => source?.providerValue(key, argument);
+    const role =
+      stated(key, objectsOf(assume_role).at(-1)?.role_arn) ?? objectsOf(evaluated('assume_role')).at(-1)?.role_arn;
+    const account = byLogin.get(loginOf(key))?.[0]?.account ?? scopeOfArn(role)?.account;
+    const region =
+      stated(key, written) ??
+      textOf(evaluated('region')) ??
+      byKey.get(key)?.find(({ mayOverride }) => !mayOverride)?.region;
+    return !account && loginOf(key) !== loginOf('aws') ? undefined : { account, region };
+  });
+  const usualRegion = JSON.stringify(expressionsOf('aws').region);
+  const statesRegion = new Set(resources.flatMap(({ provider, after }) => (after.region ? keyOf(provider) : [])));
+
+  return (provider) => {
+    const key = keyOf(provider);
+    const { region = usualRegion && JSON.parse(usualRegion) } = expressionsOf(key);
+    const isUsual = JSON.stringify(region) === usualRegion;
+    const scope = scopeOf(key);
+    if (scope?.region || !scope) return scope;
+    return isUsual ? { ...scope, region: scopeOf('aws')?.region } : statesRegion.has(key) ? scope : undefined;
+  };
+}
