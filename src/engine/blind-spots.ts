@@ -2,11 +2,12 @@ import { uniq } from 'es-toolkit';
 import { type Evidence, isParent, type Parent } from '../evidence/evidence.ts';
 import { holdersOf, ownershipOf, plannedOn } from '../evidence/ownership.ts';
 import { splitAddress } from '../model/address.ts';
-import { isResourceId, rulesOf } from '../model/call.ts';
+import { callsOf, isResourceId, rulesOf } from '../model/call.ts';
 import type { Unchecked } from '../model/coverage.ts';
 import type { Declaration } from '../model/declaration.ts';
 import { indexBy } from '../model/index-by.ts';
 import type { Plan } from '../model/plan.ts';
+import type { Rule } from '../model/rule.ts';
 import { isoTime } from '../model/time.ts';
 
 const notRead = (kind: string): string =>
@@ -18,8 +19,9 @@ function unreadKinds({ states, live, plan, groups }: Evidence, isAudit: boolean)
     : plan?.changes.map(({ action, before, after }) => (action === 'no-op' ? undefined : (before ?? after)));
   const existing = (...kinds: Declaration['kind'][]): boolean =>
     inQuestion?.some((one) => one && kinds.includes(one.kind) && isResourceId(one.resource)) ?? false;
-  const addsList =
-    plan && groups.some(({ calls }) => calls.flatMap(rulesOf).some(({ peerKind }) => peerKind === 'prefix-list'));
+  const weighed = new Set(live.prefixLists?.map(({ id }) => id));
+  const isUnweighed = ({ peerKind, peer }: Rule): boolean => peerKind === 'prefix-list' && !weighed.has(peer);
+  const addsList = plan && groups.some(({ calls }) => callsOf(calls, 'authorize').flatMap(rulesOf).some(isUnweighed));
   const spots: [unknown, string, string][] = [
     [
       isAudit && states.readable.length === 0,
@@ -44,9 +46,9 @@ function unreadKinds({ states, live, plan, groups }: Evidence, isAudit: boolean)
     [!live.vpns && existing('vpn'), 'the live tunnels', notRead('VPN connections')],
     [!live.tables && existing('table', 'propagation'), 'the live propagations', notRead('route tables')],
     [
-      !live.prefixLists && addsList,
+      addsList,
       'the quota, in which a prefix list may count as many rules',
-      notRead('prefix lists'),
+      "A list is new, or the account's prefix lists were not read.",
     ],
   ];
   return spots.filter(([applies]) => applies).map(([, what, reason]) => ({ what, reason }));

@@ -4,7 +4,7 @@ import { topicsByKind } from '../families/index.ts';
 import { isUnknown } from '../model/address.ts';
 import { isResourceId } from '../model/call.ts';
 import { type Coverage, describeScope, type Unchecked } from '../model/coverage.ts';
-import { allDeclarations, type Declaration, type States } from '../model/declaration.ts';
+import type { Declaration, States } from '../model/declaration.ts';
 import { indexBy } from '../model/index-by.ts';
 import type { Plan } from '../model/plan.ts';
 import { blindSpots } from './blind-spots.ts';
@@ -29,7 +29,10 @@ function whereTheyLie(declarations: Declaration[]): string {
 
 /** In the wrong account nothing is in question, and so nothing would be found. */
 function notFoundInAudit(all: Evidence[], states: States): Unchecked[] {
-  const expected = expectedOf(allDeclarations(states), all);
+  const expected = expectedOf(
+    [...states.byResource.values()].flatMap((owners) => owners.find(({ kind }) => kind !== 'workload') ?? []),
+    all,
+  );
   const ids = new Set(expected.map(({ resource }) => resource));
   const accounts = [...indexBy(all, ({ account = '' }) => [account]).values()];
   const strangers = accounts.filter((regions) => ids.size > 0 && !regions.flatMap(idsIn).some((id) => ids.has(id)));

@@ -13,7 +13,7 @@ import type { Change, Plan } from '../model/plan.ts';
 import { splitIntoApplies, standingFailures } from './applies.ts';
 import { withGroupIds, withRulesById } from './complete-calls.ts';
 import type { Evidence, Subject } from './evidence.ts';
-import { hasPassedSince, isRetired, openWishes, withRequesters } from './mended.ts';
+import { hasPassedSince, isRetired, wishesFor, withRequesters } from './mended.ts';
 
 export interface Material extends Scope {
   calls?: Call[];
@@ -57,7 +57,7 @@ export function assemble(material: Material): Evidence {
       const group = topic.kind === 'group' ? (found as LiveGroup | undefined) : undefined;
       const recorded = withRulesById(callsByResource.get(id) ?? [], declared, group?.rules);
       const known = { id, calls: recorded, declared, live: group };
-      const wishes = !plan && recorded.some(({ error }) => error) ? openWishes(known) : undefined;
+      const wishes = !plan && recorded.some(({ error }) => error) ? wishesFor(known) : undefined;
       const calls = wishes ? withRequesters(recorded, wishes) : recorded;
       const applies = splitIntoApplies(calls);
       const missing = isWhole && !found && isResourceId(id);

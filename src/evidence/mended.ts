@@ -1,19 +1,27 @@
-import { missedBy } from '../families/rule/calls.ts';
-import { type Call, rulesOf } from '../model/call.ts';
+import { partition } from 'es-toolkit';
+import { effectOf, isDuplicate, missedBy, stopsTheApply } from '../families/rule/calls.ts';
+import { type Call, callsOf, rulesOf } from '../model/call.ts';
 import { declarationsOf } from '../model/declaration.ts';
 import { type Entry, entriesWithout, includesEntry } from '../model/entry.ts';
 import { indexBy } from '../model/index-by.ts';
 import type { LiveGroup } from '../model/live.ts';
 import type { Rule } from '../model/rule.ts';
 import type { Wish } from '../model/source.ts';
-import type { Subject } from './evidence.ts';
+import { remembered, type Subject } from './evidence.ts';
 
 type Known = Pick<Subject<LiveGroup>, 'id' | 'calls' | 'declared' | 'live'>;
 
 const listed = (entries: Entry[]): string => entries.map(({ key }) => key).join();
 
-/** What the source asks of a group and may not have. Undefined where another stack has a part in it, or none has. */
-export function openWishes({ id, declared, live }: Known): Wish[] | undefined {
+export interface Wishes {
+  /** Those that the group may not have. */
+  open: Wish[];
+  /** Inline ones that it has. A duplicate may have come from one, since no state shows whether its apply passed. */
+  inline: Wish[];
+}
+
+/** What the source asks of a group. Undefined where another stack has a part in it, or none has. */
+export function wishesFor({ id, declared, live }: Known): Wishes | undefined {
   const owners = declared.filter(({ kind }) => kind !== 'workload');
   const [first] = owners;
   if (!live || !first || owners.some(({ state }) => state !== first.state)) return undefined;
@@ -24,46 +32,71 @@ export function openWishes({ id, declared, live }: Known): Wish[] | undefined {
     (isInline ||
       claims.get(address)?.every((one) => !one.tainted && !one.deposed && listed(one.entries) === listed(rules)) ===
         true);
-  return first.state.source?.wishesOn(id)?.filter((wish) => !isMet(wish));
+  const all = first.state.source?.wishesOn(id);
+  const [met, open] = partition(all ?? [], isMet);
+  return all && { open, inline: met.filter(({ isInline }) => isInline) };
 }
 
-/** CloudTrail does not say which resource a failed request came from. The source does, where only one asks for it. */
-export function withRequesters(calls: Call[], wishes: Wish[]): Call[] {
+function requesterAmong(wishes: Wish[]): (requested: Rule[]) => string | undefined {
   const byAddress = indexBy(wishes, ({ address }) => [address]);
   const askers = indexBy(wishes, ({ rules = [] }) => rules.map(({ key }) => key));
+  return (requested) => {
+    const addresses = new Set(askers.get(requested[0]?.key ?? '')?.map(({ address }) => address));
+    const asksAll = (address: string): boolean =>
+      entriesWithout(requested, byAddress.get(address)?.flatMap(({ rules = [] }) => rules) ?? []).length === 0;
+    const [only, another] = [...addresses].filter(asksAll);
+    return another ? undefined : only;
+  };
+}
+
+const mayAsk = (wish: Wish, call: Call): boolean => rulesOf(call).some(wish.mayAskFor);
+
+/** CloudTrail does not say which resource a failed request came from. The source does, where only one asks for it. */
+export function withRequesters(calls: Call[], wishes: Wishes): Call[] {
+  const [open, inline] = [requesterAmong(wishes.open), requesterAmong(wishes.inline)];
   return calls.map((call) => {
     if (!call.error || call.address || call.action !== 'authorize') return call;
-    const addresses = new Set(askers.get(call.rules[0]?.key ?? '')?.map(({ address }) => address));
-    const asksAll = (address: string): boolean =>
-      entriesWithout(call.rules, byAddress.get(address)?.flatMap(({ rules = [] }) => rules) ?? []).length === 0;
-    const [only, another] = [...addresses].filter(asksAll);
-    return only && !another ? { ...call, address: only } : call;
+    const isFromInline = isDuplicate(call) && !wishes.open.some((wish) => mayAsk(wish, call));
+    const address = (isFromInline ? inline : open)(call.rules);
+    return address ? { ...call, address } : call;
   });
 }
 
 /** No plan of today's source would make the call again. A deleted resource leaves no call on record to say so. */
-export function isRetired(call: Call, wishes: Wish[]): boolean {
-  const isRequest = call.action === 'authorize' || (call.action === 'revoke' && missedBy(call).length > 0);
+export function isRetired(call: Call, { open, inline }: Wishes): boolean {
+  const isStuck = call.action === 'revoke' && missedBy(call).length > 0 && stopsTheApply(call) !== false;
   // A revoke that missed has the old ports, so nothing tells which wish it came from.
-  const mayRepeat = (wish: Wish): boolean =>
-    wish.rules !== undefined || call.action === 'revoke' || rulesOf(call).some(wish.mayAskFor);
-  return isRequest && !call.incomplete && !wishes.some(mayRepeat);
+  const mayRepeat =
+    open.some((wish) => wish.rules !== undefined || isStuck || mayAsk(wish, call)) ||
+    (isDuplicate(call) && inline.some((wish) => mayAsk(wish, call)));
+  return (call.action === 'authorize' || isStuck) && !call.incomplete && !mayRepeat;
 }
 
-/** The account and a state show that the edit behind a failure has passed since, in calls that are not on record. */
-export function hasPassedSince(call: Call, { calls, declared, live }: Known): boolean {
-  if (!live || call.planned || (call.action !== 'authorize' && call.action !== 'revoke')) return false;
+const lastChanges = remembered(
+  ({ calls }: Known): Map<string, Call> =>
+    new Map(callsOf(calls, 'authorize', 'revoke').flatMap((call) => effectOf(call).map(({ key }) => [key, call]))),
+);
+
+/** The account and a state have what a failed call was after, and the calls show that it was not there at the time. */
+export function hasPassedSince(call: Call, known: Known): boolean {
+  const { calls, declared, live } = known;
+  if (!live || call.planned || isDuplicate(call) || (call.action !== 'authorize' && call.action !== 'revoke'))
+    return false;
   const isMade = (rule: Rule): boolean =>
     includesEntry(live.rules, rule) &&
     declared.some((owner) => 'entries' in owner && includesEntry(owner.entries, rule));
-  if (call.action === 'authorize')
-    return call.error?.code !== 'InvalidPermission.Duplicate' && call.rules.length > 0 && call.rules.every(isMade);
+  const lastChange = ({ key }: Rule): Call | undefined => lastChanges(known).get(key);
+  const isNew = (rule: Rule): boolean => {
+    const last = lastChange(rule);
+    return last ? last.action === 'revoke' : calls[0]?.action === 'create-group';
+  };
+  if (call.action === 'authorize') return call.rules.every(isMade) && call.rules.some(isNew);
   // A revoke that misses names the new protocol. Had the very rule been live then, it would not have missed.
-  const isNew = (rule: Rule): boolean =>
-    calls[0]?.action === 'create-group' &&
-    !calls.some((other) => other !== call && includesEntry(rulesOf(other), rule));
   const isSuccessor = (sent: Rule, rule: Rule): boolean =>
-    rule.key === sent.key || (rule.direction === sent.direction && rule.peer === sent.peer && isNew(rule));
+    rule.direction === sent.direction &&
+    rule.peer === sent.peer &&
+    isMade(rule) &&
+    (isNew(rule) || (rule.key === sent.key && !lastChange(rule)));
   const sent = missedBy(call);
-  return sent.length > 0 && sent.every((one) => live.rules.some((rule) => isSuccessor(one, rule) && isMade(rule)));
+  return sent.length > 0 && sent.every((one) => live.rules.some((rule) => isSuccessor(one, rule)));
 }

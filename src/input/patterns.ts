@@ -9,6 +9,9 @@ export function fits(pattern: string, text: string | undefined): boolean {
 /** A URL may carry a password before its host, or a token in its query. */
 export function withoutCredentials(text: string): string {
   return text
-    .replace(/(?<=\w:\/\/?)[^\s/@:]*:\S*@|(?<=\w:\/\/)[^\s/@]+@/g, '***@')
-    .replace(/(?<=https?:\/\/[^\s?]{1,500}\?)\S*(token|signature|key|password|sig)=[^\s"\\]*/gi, '***');
+    .replace(/(\w:\/\/?)(?:[^\s/@:<>"]{0,200}:[^\s<>"]{0,500}|(?<=\/\/)[^\s/@<>"]{1,200})@/g, '$1***@')
+    .replace(
+      /(https?:\/\/?[^\s?<>"]{1,500}\?)[^\s<>"]{0,500}(?:token|signature|key|password|sig)=[^\s<>"\\]*/gi,
+      '$1***',
+    );
 }

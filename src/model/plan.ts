@@ -53,7 +53,7 @@ export interface Plan {
 }
 
 /** Accounts and regions never mix, so each part is checked by itself. One without a scope has no account to ask. */
-export function partsOf(plan: Plan, usualRegion?: string): { scope?: Scope; plan: Plan }[] {
+export function splitPlan(plan: Plan, usualRegion?: string): { scope?: Scope; plan: Plan }[] {
   const scoped = plan.changes.map((change) => ({
     change,
     scope: change.scope && { account: change.scope.account, region: change.scope.region ?? usualRegion },

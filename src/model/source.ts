@@ -1,3 +1,4 @@
+import type { Entry } from './entry.ts';
 import type { Rule } from './rule.ts';
 
 export interface Position {
@@ -26,7 +27,7 @@ export interface Wish {
   rules?: Rule[];
   isInline: boolean;
   /** By the parts that are known. */
-  mayAskFor(rule: Rule): boolean;
+  mayAskFor(entry: Entry): boolean;
 }
 
 /** The Terraform source of one plan or state. Undefined always means that it cannot tell. */

@@ -49,7 +49,7 @@ export function describeCoverage({ command, coverage }: Report): string {
   });
   const against = states.length > 0 ? `${counted(states.length, 'state')} (${named(states)})` : 'no state';
   const where = places.length > 0 ? ` in ${named(places)}` : '';
-  return `Judged ${counted(resources, 'resource')}${where}, against ${against} and ${source ? `the source in ${source}` : 'no source'}.`;
+  return `Judged ${counted(resources, 'resource')}${where}, against ${against} and ${source ? `the source (${source})` : 'no source'}.`;
 }
 
 export interface Aside {

@@ -50,3 +50,16 @@ export function filesOf(name) {
 
 /** What a run that can do only a part of its job gives: the same, with the report. */
 export const partly = (pattern) => ({ ...refusal(pattern), stdout: expect.stringContaining('Not checked') });
+
+/** The usual command lines for a story of test/fixtures/trust. */
+export function trustCase(name) {
+  const folder = `test/fixtures/trust/${name}`;
+  const today = ['--snapshot', `${folder}/after`, '--state', `${folder}/main.tfstate`];
+  return {
+    folder,
+    check: ['check', `${folder}/plan.json`, '--snapshot', `${folder}/before`],
+    diagnose: ['diagnose', `${folder}/events.json`, ...today],
+    audit: ['audit', ...today],
+    source: ['--terraform-dir', folder],
+  };
+}

@@ -103,14 +103,16 @@ function wasSentInline(parent: Parent, lost: Entry): boolean {
 function destroyedThoughInline(parent: Parent): Problem[] {
   const { family } = parent;
   const [holder] = holdersOf(parent);
-  if (!holder || !parent.live) return [];
+  if (!holder || !parent.live || lastingRemovals(parent).length === 0) return [];
   const wishes = holder.state.source?.wishesOn(parent.id)?.filter(({ address }) => address === holder.address);
   const wished = wishes?.every(({ rules }) => rules) ? wishes.flatMap(({ rules = [] }) => rules) : undefined;
+  const lacking = new Set(entriesWithout(wished ?? holder.entries, currentEntries(parent)).map(({ key }) => key));
+  const failing = new Set(callsTo(parent, 'add').flatMap((call) => (call.error ? [parent.applyOf(call)] : [])));
   return lastingRemovals(parent).flatMap(({ call, entries: removed }) => {
-    const isFollowedByFailure = parent.applyOf(call).some((other) => other.error && other.action === family.writes.add);
-    if (!byTerraform(call) || predates(holder, call.time) || isFollowedByFailure) return [];
-    const entries = entriesWithout(sharedEntries(removed, wished ?? holder.entries), currentEntries(parent)).filter(
+    if (!byTerraform(call) || predates(holder, call.time) || failing.has(parent.applyOf(call))) return [];
+    const entries = removed.filter(
       (entry) =>
+        lacking.has(entry.key) &&
         lastCallOn(parent, 'remove', entry) === call &&
         ownersOf(parent, [entry]).length === 0 &&
         (wished ? isInlineFor(parent, [entry]) : wasSentInline(parent, entry)),
@@ -151,7 +153,7 @@ function leftOut(parent: Parent, holder: Holder<Entry>, argument: string, change
   const standalone = ownershipOf(parent).standalone.flatMap(({ entries }) => entries);
   const beside = standalone.filter((entry) => family.argumentOf(entry) === argument && !family.isExempt?.(entry));
   const listing = holder.state.source?.listingOf(holder.address, argument);
-  if (listing === 'ignored') return [];
+  if (listing === 'ignored' || beside.length === 0) return [];
   // A holder in a state lists what a refresh saw too, so there only the source says what it leaves out.
   const entries = entriesWithout(beside, listing === 'inline' && !change ? wishedBy(parent, holder) : holder.entries);
   const had = change?.before?.entries ?? (family.onDuplicate === 'succeeds' ? currentEntries(parent) : []);

@@ -54,7 +54,7 @@ export function interfacesOf({ live }: Evidence, { id }: Group): LiveInterface[]
 }
 
 /** A launch template names its groups without holding them. */
-export function holdsGroups({ type }: DeclaredWorkload): boolean {
+function holdsGroups({ type }: DeclaredWorkload): boolean {
   return !type.startsWith('aws_launch_');
 }
 

@@ -12,10 +12,10 @@ export const bind =
   (name) =>
     Object.hasOwn(names, name) ? names[name] : outer(name);
 
-export const partsOf = (node: Node | undefined, type?: string): Node[] =>
+export const childrenOf = (node: Node | undefined, type?: string): Node[] =>
   (node?.children ?? []).filter((child) => (type ? child.type === type : child.type !== 'comment'));
 
-const expressionsIn = (node: Node | undefined): Expression[] => partsOf(node, 'expression').map(compile);
+const expressionsIn = (node: Node | undefined): Expression[] => childrenOf(node, 'expression').map(compile);
 const notKnown: Expression = () => unknown;
 const escapes: Record<string, string> = { n: '\n', r: '\r', t: '\t' };
 
@@ -28,7 +28,7 @@ export function unescaped(text: string): string {
 /** The text is cut from between the interpolations, since the parser drops spaces there. */
 function template(node: Node): Expression {
   if (node.descendantsOfType(['template_directive', 'strip_marker']).length > 0) return notKnown;
-  const holes = partsOf(node, 'template_interpolation');
+  const holes = childrenOf(node, 'template_interpolation');
   const starts = [1, ...holes.map(({ endIndex }) => endIndex - node.startIndex)];
   const ends = [...holes.map(({ endIndex, text }) => endIndex - node.startIndex - text.trimStart().length), -1];
   const texts = starts.map((start, index) => unescaped(node.text.slice(start, ends[index])));
@@ -42,8 +42,8 @@ function template(node: Node): Expression {
 
 /** The key and the value of each member of an object. A bare name is a key by itself. */
 export function membersOf(object: Node | undefined): { key: Expression; value: Node }[] {
-  return partsOf(object, 'object_elem').flatMap((member) => {
-    const [key, value] = partsOf(member, 'expression');
+  return childrenOf(object, 'object_elem').flatMap((member) => {
+    const [key, value] = childrenOf(member, 'expression');
     const name = key?.childCount === 1 && key.firstChild?.type === 'variable_expr' ? key.text : undefined;
     return key && value ? { key: name ? () => name : compile(key), value } : [];
   });
@@ -54,14 +54,14 @@ function objectOfPairs(pairs: unknown[][]): unknown {
 }
 
 function loop(node: Node): Expression {
-  const [intro] = partsOf(node, 'for_intro');
-  const [valueName = '', keyName = ''] = partsOf(intro, 'identifier')
+  const [intro] = childrenOf(node, 'for_intro');
+  const [valueName = '', keyName = ''] = childrenOf(intro, 'identifier')
     .map(({ text }) => text)
     .reverse();
   const [collection = notKnown] = expressionsIn(intro);
-  const [condition = () => true] = expressionsIn(partsOf(node, 'for_cond')[0]);
+  const [condition = () => true] = expressionsIn(childrenOf(node, 'for_cond')[0]);
   const results = expressionsIn(node);
-  const isGrouped = partsOf(node, 'ellipsis').length > 0;
+  const isGrouped = childrenOf(node, 'ellipsis').length > 0;
   return (scope) => {
     const scopes = pairsOf(collection(scope))?.map(([key, value]) =>
       bind(scope, { [keyName]: key, [valueName]: value }),
@@ -90,9 +90,9 @@ function firstToPass(attempts: Expression[], scope: Scope): unknown[] {
 
 function functionCall(node: Node): Expression {
   const name = node.firstChild?.text ?? '';
-  const [list] = partsOf(node, 'function_arguments');
+  const [list] = childrenOf(node, 'function_arguments');
   const args = expressionsIn(list);
-  const spreads = partsOf(list, 'ellipsis').length > 0;
+  const spreads = childrenOf(list, 'ellipsis').length > 0;
   if (name === 'try') return (scope) => memberOf(firstToPass(args, scope), 0);
   if (name === 'can')
     return (scope) => firstToPass(args, scope).map((value) => value !== unknown || unknown)[0] ?? false;
@@ -105,7 +105,7 @@ function functionCall(node: Node): Expression {
 }
 
 function binary(node: Node): Expression {
-  const parts = partsOf(node);
+  const parts = childrenOf(node);
   const at = parts.findIndex(({ type }) => Object.hasOwn(operators, type));
   const [left, right, sign = ''] = [term(parts.slice(0, at)), term(parts.slice(at + 1)), parts[at]?.type];
   const decisive = sign === '&&' ? false : sign === '||' ? true : undefined;
@@ -141,7 +141,7 @@ const compilers: Record<string, (node: Node) => Expression> = {
   for_object_expr: loop,
   binary_operation: binary,
   unary_operation(node) {
-    const [sign, ...rest] = partsOf(node);
+    const [sign, ...rest] = childrenOf(node);
     const [operand, negates] = [term(rest), sign?.type === '!'];
     return (scope) => {
       const value = operand(scope);
@@ -178,7 +178,7 @@ function stepOf(node: Node): Step {
     const [key = () => name] = expressionsIn(inner);
     return (value, scope) => memberOf(value, key(scope));
   }
-  const parts = partsOf(inner).filter(({ isNamed }) => isNamed);
+  const parts = childrenOf(inner).filter(({ isNamed }) => isNamed);
   const end = inner.type === 'attr_splat' ? parts.findIndex(({ text }) => text.startsWith('[')) : -1;
   const after = parts.map(stepOf);
   const each = after.splice(0, end === -1 ? parts.length : end);
@@ -198,5 +198,5 @@ function term(nodes: Node[]): Expression {
 
 /** What an expression gives, as far as that can be known before the apply. It throws where Terraform would fail. */
 export function compile(node: Node): Expression {
-  return compilers[node.type]?.(node) ?? term(partsOf(node));
+  return compilers[node.type]?.(node) ?? term(childrenOf(node));
 }

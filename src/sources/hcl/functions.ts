@@ -17,7 +17,8 @@ const structural: Record<string, Call> = {
   element: (list: unknown[], index: number) => memberOf(list, index % list.length),
   flatten,
   keys: (map: Members) => Object.keys(map).sort(),
-  length: (value: object) => (isPending(value) ? unknown : Object.keys(value ?? fail()).length),
+  length: (value: object) =>
+    isPending(value) ? unknown : (Array.isArray(value) ? value : Object.keys(value ?? fail())).length,
   merge: (...maps: Members[]) => Object.assign({}, ...maps),
   nonsensitive: (value: unknown) => value,
   one: (list: unknown[]) => (list.length > 1 ? fail() : (list[0] ?? null)),

@@ -16,7 +16,7 @@ export interface World {
 }
 
 /** One instance of a resource or a module call. Where the instances are unknown, one stands for them all. */
-export interface Instance {
+interface Instance {
   index: unknown;
   scope: Scope;
 }
@@ -37,7 +37,7 @@ export const anyKey = '[*]';
 const mostInstances = 100_000;
 
 /** What fails, or is beyond the evaluator, is unknown. */
-export function attempt(expression: Expression, scope: Scope): unknown {
+function attempt(expression: Expression, scope: Scope): unknown {
   try {
     return expression(scope);
   } catch {

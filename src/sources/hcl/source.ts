@@ -2,6 +2,7 @@ import { once } from 'es-toolkit';
 import { moduleSteps, splitAddress } from '../../model/address.ts';
 import { indexBy } from '../../model/index-by.ts';
 import type { Listing, Place, Position, Source } from '../../model/source.ts';
+import { childrenOf } from './expression.ts';
 import { anyKey, argumentOf, type Context, instancesIn, type World } from './instances.ts';
 import { type Module, readTree, type Tree } from './modules.ts';
 import type { Block } from './syntax.ts';
@@ -40,11 +41,12 @@ function find(root: Module, address: string): { block?: Block; call?: Block; isK
   return { block, call, isKnown: block !== undefined || module.isWhole };
 }
 
-function lifecycleOf(block: Block | undefined, setting: string): string {
+/** The bare words of a `lifecycle` setting, which may be one or a list. Old code has them in quotes. */
+function lifecycleOf(block: Block | undefined, setting: string): string[] {
   const lifecycles = block?.body().blocks.filter(({ type }) => type === 'lifecycle') ?? [];
   const [node] = lifecycles.flatMap(({ body }) => body().attributes.get(setting)?.node ?? []);
-  const words = node?.descendantsOfType(['variable_expr', 'bool_lit', 'template_literal']) ?? [];
-  return ` ${words.map(({ text }) => text).join(' ')} `;
+  const items = node ? [node, ...childrenOf(node.descendantsOfType('tuple')[0], 'expression')] : [];
+  return items.map(({ text }) => text.replaceAll('"', ''));
 }
 
 function beside({ root, folder }: Tree, world: World): Evaluated {
@@ -63,8 +65,7 @@ function beside({ root, folder }: Tree, world: World): Evaluated {
     const { block } = find(root, address);
     // The awscc provider has other names for them.
     if (!block?.labels[0]?.startsWith('aws_')) return undefined;
-    if ([argument, 'all', '*'].some((name) => lifecycleOf(block, 'ignore_changes').includes(` ${name} `)))
-      return 'ignored';
+    if ([argument, 'all', '*'].some((name) => lifecycleOf(block, 'ignore_changes').includes(name))) return 'ignored';
     const value = argumentAt(address, argument);
     if (value !== null) return value !== unknown || isListLiteral(block, argument) ? 'inline' : undefined;
     return block.body().blocks.some(({ labels }) => labels[0] === argument) ? 'emptied' : 'absent';
@@ -92,7 +93,7 @@ function beside({ root, folder }: Tree, world: World): Evaluated {
       const { block, call } = find(root, address);
       return call ? { ...positionOf(call), installed: block && positionOf(block) } : block && positionOf(block);
     },
-    createsFirst: (address) => lifecycleOf(find(root, address).block, 'create_before_destroy') === ' true ',
+    createsFirst: (address) => lifecycleOf(find(root, address).block, 'create_before_destroy').includes('true'),
     wishesOn: (group) => wishes() && [group, ''].flatMap((key) => wishes()?.get(key) ?? []),
     providerValue(provider, argument) {
       const { scope } = instances.root();

@@ -1,11 +1,11 @@
 import grammar from '@tree-sitter-grammars/tree-sitter-hcl/tree-sitter-hcl.wasm';
-import { once } from 'es-toolkit';
+import { memoize, once } from 'es-toolkit';
 import { Language, type Node, Parser } from 'web-tree-sitter';
 import runtime from 'web-tree-sitter/web-tree-sitter.wasm';
 import { isObject } from '../../input/fields.ts';
 import { InputError } from '../../model/errors.ts';
 import type { Position } from '../../model/source.ts';
-import { compile, type Expression, membersOf, partsOf, unescaped } from './expression.ts';
+import { childrenOf, compile, type Expression, membersOf, unescaped } from './expression.ts';
 import { toSet, unknown } from './values.ts';
 
 export interface Attribute {
@@ -26,21 +26,21 @@ export interface Block extends Position {
 }
 
 function attributeOf(node: Node): [string, Attribute][] {
-  const [name, expression] = [node.firstChild?.text ?? '', partsOf(node, 'expression')[0]];
+  const [name, expression] = [node.firstChild?.text ?? '', childrenOf(node, 'expression')[0]];
   if (!expression || /preshared_key$/.test(name)) return [];
   const compiled = once(() => compile(expression));
   return [[name, { node: expression, value: (scope) => compiled()(scope) }]];
 }
 
 function blocksIn(body: Node | undefined, file: string): Block[] {
-  return partsOf(body, 'block').map((node) => {
-    const parts = partsOf(node);
+  return childrenOf(body, 'block').map((node) => {
+    const parts = childrenOf(node);
     const [type = '', ...labels] = parts
       .filter((part) => part.type === 'identifier' || part.type === 'string_lit')
       .map(({ text }) => unescaped(text.replace(/^"|"$/g, '')));
     const inner = parts.find((part) => part.type === 'body');
     const read = (): Body => ({
-      attributes: new Map(partsOf(inner, 'attribute').flatMap(attributeOf)),
+      attributes: new Map(childrenOf(inner, 'attribute').flatMap(attributeOf)),
       blocks: blocksIn(inner, file),
     });
     return { type, labels, file, line: node.startPosition.row + 1, body: once(read) };
@@ -52,10 +52,13 @@ const loadParser = once(async (): Promise<Parser> => {
   return new Parser().setLanguage(await Language.load(grammar));
 });
 
+/** Each call of an installed module has a copy of its own, so one text is parsed once. */
+const rootOf = memoize(async (text: string) => (await loadParser()).parse(text)?.rootNode);
+
 /** The top-level blocks of a file. The error gives only a line, since the text may hold a key. */
 export async function parseHcl(text: string, file: string): Promise<Block[]> {
-  const root = (await loadParser()).parse(text)?.rootNode;
-  if (root && !root.hasError) return blocksIn(partsOf(root, 'body')[0], file);
+  const root = await rootOf(text);
+  if (root && !root.hasError) return blocksIn(childrenOf(root, 'body')[0], file);
   let fault = root;
   for (let inner = root; inner; inner = inner.children.find(({ hasError }) => hasError)) fault = inner;
   throw new InputError(`${file} does not parse as HCL (near line ${(fault?.startPosition.row ?? 0) + 1})`);
@@ -64,7 +67,7 @@ export async function parseHcl(text: string, file: string): Promise<Block[]> {
 /** A value as a variable's type makes it: sets are sets, and an object has just its attributes, with their defaults. */
 export function ofType(type: Node | undefined, value: unknown): unknown {
   const call = type?.firstChild?.type === 'function_call' ? type.firstChild : undefined;
-  const [inner, fallback] = partsOf(partsOf(call, 'function_arguments')[0], 'expression');
+  const [inner, fallback] = childrenOf(childrenOf(call, 'function_arguments')[0], 'expression');
   const name = call?.firstChild?.text;
   if (name === 'optional') return ofType(inner, value ?? (fallback ? compile(fallback)(() => unknown) : null));
   if (Array.isArray(value) && (name === 'list' || name === 'set')) {

@@ -2,6 +2,7 @@ import { resourceTypes } from '../../families/index.ts';
 import { blockRules, ruleAttributes } from '../../families/rule/claims.ts';
 import { objectOf, textOf, type Values } from '../../input/values.ts';
 import { within } from '../../model/address.ts';
+import { includesEntry } from '../../model/entry.ts';
 import { directions, type Rule } from '../../model/rule.ts';
 import type { Wish } from '../../model/source.ts';
 import type { Scope } from './expression.ts';
@@ -19,7 +20,7 @@ function wishOf(values: Values, read: () => Rule[], rest: Omit<Wish, 'mayAskFor'
     (!knows('protocol', 'ip_protocol') ||
       (protocol === first?.protocol && (!knows('from_port') || fromPort === first.fromPort)));
   const isWhole = rest.group !== undefined && !rest.address.includes(anyKey) && isKnown({ ...values, description: '' });
-  return { ...rest, mayAskFor, rules: isWhole ? rules : undefined };
+  return isWhole ? { ...rest, rules, mayAskFor: (rule) => includesEntry(rules, rule) } : { ...rest, mayAskFor };
 }
 
 function wishesOf(block: Block, address: string, scope: Scope, ownId: unknown): Wish[] {

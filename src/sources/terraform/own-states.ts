@@ -1,26 +1,30 @@
-import { uniq } from 'es-toolkit';
+import { countBy, uniq } from 'es-toolkit';
 import { families } from '../../families/index.ts';
 import { moduleSteps, splitAddress } from '../../model/address.ts';
 import type { Code } from '../hcl/source.ts';
 import type { State } from './state.ts';
 import { worldOf } from './world.ts';
 
-/** How many of a state's blocks the source has, less those that it lacks. Undefined where it has none. */
-function fitOf({ resources }: State, code: Code): number | undefined {
+/** How many of a state's blocks the source has, and how many it lacks. */
+function fitOf({ resources }: State, code: Code): { had: number; lacked: number } {
   const blockOf = (address: string): string =>
     [...moduleSteps(address).map(({ name }) => `module.${name}`), splitAddress(address).resource].join('.');
-  const found = uniq(resources.map(({ address }) => blockOf(address))).map(code.has);
-  return found.includes(true) ? found.reduce((sum, has) => sum + (has ? 1 : has === false ? -1 : 0), 0) : undefined;
+  const counts = countBy(uniq(resources.map(({ address }) => blockOf(address))), (block) => String(code.has(block)));
+  return { had: counts.true ?? 0, lacked: counts.false ?? 0 };
 }
 
-/**
- * Lays the source beside the states that are its own: those that fit it best, as its workspaces all do. Stacks often
- * share an address or two, so one that the source lacks for the most part is another's.
- */
+/** Stacks often share an address or two. So it is the state that fits best, and any workspace with most of the same. */
+function ownStates(states: State[], code: Code): State[] {
+  const fits = states.map((state) => ({ state, ...fitOf(state, code) })).filter(({ had }) => had > 0);
+  const best = fits.reduce((most, { had, lacked }) => Math.max(most, had - lacked), 0);
+  return fits.flatMap(({ state, had, lacked }) =>
+    had - lacked === best || (lacked === 0 && 2 * had > best) ? state : [],
+  );
+}
+
+/** Lays the source beside the states that are its own. */
 export function joinSource(states: State[], code: Code): void {
-  const fits = states.map((state) => fitOf(state, code) ?? -1);
-  const best = fits.reduce((most, fit) => Math.max(most, fit), 0);
-  for (const { info, resources, declarations } of states.filter((_, index) => fits[index] === best)) {
+  for (const { info, resources, declarations } of ownStates(states, code)) {
     const source = code.beside(worldOf(resources));
     info.source = source;
     for (const owner of declarations) {

@@ -1,0 +1,122 @@
+import type { Evidence, Parent } from '../../evidence/evidence.ts';
+import { holdersOf, liveEntries, managerOf, ownershipOf, ownersOf, toolchainOf } from '../../evidence/ownership.ts';
+import { type Entry, includesEntry, sharedEntries } from '../../model/entry.ts';
+import { type Fix, fix, run, set } from '../../model/fix.ts';
+import type { Wish } from '../../model/source.ts';
+import { isLive, onEntries, type Problem, unseenStateDoubt } from '../cause.ts';
+
+export function withSecondOwnerRisk(adoption: Fix, { family }: Parent): Fix {
+  const risk = `If another stack declares the ${family.words.entry}, an import makes a second owner, and a destroy in either stack then removes it for both.`;
+  return adoption.steps.some(({ op }) => op === 'import')
+    ? { ...adoption, risks: [...adoption.risks, risk] }
+    : adoption;
+}
+
+/** The standalone resources that a source has on a parent, whether or not their state does. */
+function standaloneWishes({ id, declared }: Parent): Wish[] {
+  const source = declared.find(({ state }) => state.source)?.state.source;
+  return source?.wishesOn(id)?.filter(({ isInline }) => !isInline) ?? [];
+}
+
+/** The source has a resource for what is live, and the state has not, so the next apply fails. */
+export function unsaved(parent: Parent, evidence: Evidence): Problem[] {
+  const { family } = parent;
+  return standaloneWishes(parent).flatMap(({ address, rules = [] }) => {
+    const unowned = rules.filter((rule) => ownersOf(parent, [rule]).length === 0);
+    return onEntries(unowned.length > 0 ? sharedEntries(liveEntries(parent) ?? [], unowned) : [], (entries) => ({
+      on: parent,
+      severity: 'medium',
+      confidence: 'likely',
+      summary: `${address} declares ${family.describe(entries, 3)}, which is live already and in no state that was read.`,
+      why: `Terraform never adopts a ${family.words.entry} that exists, so the next apply fails on it.`,
+      facts: isLive(parent, entries),
+      owners: holdersOf(parent),
+      fixes: [withSecondOwnerRisk(family.fixes.adopt(address, rules, entries, toolchainOf(evidence, parent)), parent)],
+      doubts: [unseenStateDoubt(evidence)],
+    }));
+  });
+}
+
+export function undeclared(parent: Parent, evidence: Evidence): Problem[] {
+  const { family, id } = parent;
+  const { entry, parent: parentWord } = family.words;
+  const isSettled = (one: Entry): boolean =>
+    holdersOf(parent).some(({ address, state }) =>
+      /^(inline|ignored)$/.test(state.source?.listingOf(address, family.argumentOf(one)) ?? ''),
+    ) || standaloneWishes(parent).some(({ rules = [] }) => includesEntry(rules, one));
+  const unowned = ownershipOf(parent).undeclared.filter((one) => !isSettled(one));
+  return onEntries(unowned, (entries) => ({
+    on: parent,
+    severity: entries.some((one) => family.isWide?.(one)) ? 'high' : 'medium',
+    confidence: 'likely',
+    summary: `No ${entry} resource declares ${family.describe(entries, 3)}, which is live.`,
+    why: `The ${parentWord}'s other ${entry}s are standalone resources, which never notice a ${entry} beside them. No plan will show this one.`,
+    facts: isLive(parent, entries),
+    owners: holdersOf(parent),
+    fixes: [
+      fix(
+        'Find out who made it, and whether it carries traffic.',
+        run('tfmedic', 'why', id),
+        'If it is wanted, declare it.',
+        family.fixes.declare(entries, toolchainOf(evidence, parent)),
+        { risk: `If another stack declares the ${entry}, an import makes a second owner.` },
+      ),
+    ],
+    doubts: [
+      unseenStateDoubt(evidence),
+      ...(holdersOf(parent).some(({ state }) => state.source)
+        ? []
+        : ['An inline block may declare it too. A state does not show those; the source does.']),
+    ],
+  }));
+}
+
+/** Terraform takes an argument with no block left for one that it is not to manage, and removes nothing. */
+export function leftByLastBlock(parent: Parent, evidence: Evidence): Problem[] {
+  const { family, id } = parent;
+  const { entry, parent: parentWord } = family.words;
+  const holder = holdersOf(parent).find(({ state }) => state.source);
+  if (!holder) return [];
+  const claimed = new Set(ownershipOf(parent).standalone.flatMap(({ entries }) => entries.map(family.argumentOf)));
+  return family.inlineArguments.flatMap((argument) => {
+    const listing = holder.state.source?.listingOf(holder.address, argument);
+    if (claimed.has(argument) || (listing !== 'absent' && listing !== 'emptied')) return [];
+    const left = (liveEntries(parent) ?? []).filter(
+      (one) => family.argumentOf(one) === argument && !family.isExempt?.(one) && !managerOf(parent, one),
+    );
+    const wishes = left.length > 0 ? standaloneWishes(parent) : [];
+    // An empty list would fight the standalone resources that are yet to be made.
+    const isAlone = wishes.every(({ rules }) => rules?.every((rule) => family.argumentOf(rule) !== argument));
+    const unwished = left.filter((one) => !wishes.some((wish) => wish.mayAskFor(one)));
+    const emptyList = fix(
+      `If it is meant to be closed, put this in place of the ${argument} blocks, and apply.`,
+      set(holder.address, argument, []),
+      {
+        risk: `That ${family.words.remove}s every ${argument} ${entry} of the ${parentWord}, any other stack's too. To see who made them: tfmedic why ${id}`,
+      },
+    );
+    return onEntries(unwished, (entries) => ({
+      on: parent,
+      // Other stacks often add to a group that has no block, and a plan is checked without their states.
+      severity:
+        evidence.plan && listing === 'absent'
+          ? 'info'
+          : entries.some((one) => family.isWide?.(one))
+            ? 'high'
+            : 'medium',
+      confidence: 'likely',
+      summary: `Nothing that was read declares ${family.describe(entries, 3)}, which is live.`,
+      why: `${holder.address} has ${listing === 'emptied' ? `a dynamic ${argument} block that makes nothing` : `no ${argument} block`}. When the last one goes, Terraform stops managing that side of the ${parentWord} and ${family.words.remove}s nothing. No plan will show this ${entry}.`,
+      facts: isLive(parent, entries),
+      owners: [holder],
+      fixes: [
+        ...(isAlone ? [emptyList] : []),
+        fix(`To ${family.words.remove} just these:`, family.fixes.close(entries), {
+          risk: 'Whatever still uses them is cut.',
+        }),
+        fix('If it is wanted, declare it again.'),
+      ],
+      doubts: [unseenStateDoubt(evidence)],
+    }));
+  });
+}
