@@ -21,15 +21,15 @@ export async function callsInFiles(sources: string[], inputs: Inputs): Promise<C
   if (remote && inputs.offline)
     throw new InputError(`${remote} is remote, and --snapshot or --offline allows no network call. Download it first`);
   const { calls, skipped, damaged } = await readEvents(sources, { ...inputs.aws, role: undefined });
-  inputs.notChecked.push(...skipped.slice(0, mostSkippedShown));
+  inputs.notChecked.push(...skipped.slice(0, mostSkippedShown).map((item) => ({ ...item, fails: damaged })));
   if (skipped.length > mostSkippedShown)
     inputs.notChecked.push({
       what: `${skipped.length - mostSkippedShown} more records or files`,
       reason: 'could not be read',
     });
   const [first] = skipped;
-  if (first) say(`${first.what} ${first.reason}${skipped.length > 1 ? ` (and ${skipped.length - 1} more)` : ''}`);
-  if (damaged) process.exitCode = 2;
+  if (first && !damaged)
+    say(`${first.what} ${first.reason}${skipped.length > 1 ? ` (and ${skipped.length - 1} more)` : ''}`);
   return calls;
 }
 

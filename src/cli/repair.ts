@@ -99,10 +99,9 @@ export async function runRepair(sources: string[], options: RepairOptions): Prom
   const { finding } = options;
   if (sources.length === 0 && !finding) throw new InputError('Give CloudTrail files, or --finding ID');
   const inputs = await sourcesFor(options, sources);
+  const calls = sources.length > 0 ? await callsInFiles(sources, inputs) : [];
   await refuseUnreadFiles(inputs);
   const jobs = sources.length === 0 && finding ? [await jobOfFinding(finding, inputs, options)] : [];
-  const calls = sources.length > 0 ? await callsInFiles(sources, inputs) : [];
-  if (process.exitCode) throw new InputError('Nothing is repaired from damaged events');
   for (const { scope, calls: own } of splitByScope(calls)) jobs.push(await jobOfCalls(scope, own, inputs, options));
 
   const outcomes: Outcome[] = [];

@@ -32,7 +32,7 @@ it('exits 2 in the wrong account, and names the right one', async () => {
 });
 
 it.each([
-  ['check', filesOf('rule-added-by-hand').plan, 'right'],
+  ['check', filesOf('rule-renamed-without-moved').plan, 'right'],
   ['check', filesOf('rule-added-by-hand').plan, 'wrong'],
   ['diagnose', filesOf('rule-added-by-hand').events, 'wrong'],
 ])("%s exits 2 against another account's snapshot (%#)", async (command, input, snapshot) => {

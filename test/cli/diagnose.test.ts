@@ -58,7 +58,7 @@ describe('from files', () => {
     expect(report).toMatchObject({
       status: 2,
       causes: [cause],
-      stderr: expect.stringContaining('b.json is cut short'),
+      stderr: expect.stringContaining('b.json: is cut short'),
     });
   });
 

@@ -12,6 +12,7 @@ describe('an expression', () => {
   const surroundings = `
     variable "given" {}
     variable "other" { default = 1 }
+    variable "secret" { sensitive = true }
     locals {
       rules = { b = { port = 2 }, a = { port = 1 } }
       loop  = local.loop
@@ -35,13 +36,14 @@ describe('an expression', () => {
     ['compact(split(",", join(",", ["", "x"])))', ['x']],
     ['[cidrsubnet("10.0.0.0/8", 8, 1), 2][1]', 2],
     ['var.other', unknown],
+    ['var.secret', unknown],
     ['local.loop', unknown],
     ['timestamp() == "" ? 1 : 2', unknown],
     ['try(file("x").a, "not a guess")', unknown],
     ['"%{ if true }a%{ endif }"', unknown],
   ])('%s', async (expression, value) => {
     const files = { 'main.tf': `${surroundings}\nresource "x" "y" {\n  value = ${expression}\n}` };
-    const source = await sourceOf(files, made, { given: { on: true, size: 3 } });
+    const source = await sourceOf(files, made, { given: { on: true, size: 3 }, secret: 'x' });
     expect(source.argumentAt('x.y', 'value')).toEqual(value);
   });
 });

@@ -1,6 +1,7 @@
 import type { Evidence, Parent } from '../../evidence/evidence.ts';
 import { holdersOf, liveEntries, managerOf, ownershipOf, ownersOf, toolchainOf } from '../../evidence/ownership.ts';
-import { type Entry, includesEntry, sharedEntries } from '../../model/entry.ts';
+import { type Entry, sharedEntries } from '../../model/entry.ts';
+import type { Severity } from '../../model/finding.ts';
 import { type Fix, fix, run, set } from '../../model/fix.ts';
 import type { Wish } from '../../model/source.ts';
 import { isLive, onEntries, type Problem, unseenStateDoubt } from '../cause.ts';
@@ -12,11 +13,15 @@ export function withSecondOwnerRisk(adoption: Fix, { family }: Parent): Fix {
     : adoption;
 }
 
-/** The standalone resources that a source has on a parent, whether or not their state does. */
-function standaloneWishes({ id, declared }: Parent): Wish[] {
-  const source = declared.find(({ state }) => state.source)?.state.source;
-  return source?.wishesOn(id)?.filter(({ isInline }) => !isInline) ?? [];
+/** What a source asks of a parent, whether or not its state has that. */
+function wishesOn({ id, declared }: Parent): Wish[] {
+  return declared.find(({ state }) => state.source)?.state.source?.wishesOn(id) ?? [];
 }
+
+const standaloneWishes = (parent: Parent): Wish[] => wishesOn(parent).filter(({ isInline }) => !isInline);
+
+const severityOf = ({ family }: Parent, entries: Entry[]): Severity =>
+  entries.some((one) => family.isWide?.(one)) ? 'high' : 'medium';
 
 /** The source has a resource for what is live, and the state has not, so the next apply fails. */
 export function unsaved(parent: Parent, evidence: Evidence): Problem[] {
@@ -40,14 +45,14 @@ export function unsaved(parent: Parent, evidence: Evidence): Problem[] {
 export function undeclared(parent: Parent, evidence: Evidence): Problem[] {
   const { family, id } = parent;
   const { entry, parent: parentWord } = family.words;
+  const wishes = wishesOn(parent).filter(({ isInline, rules }) => isInline || rules);
   const isSettled = (one: Entry): boolean =>
-    holdersOf(parent).some(({ address, state }) =>
-      /^(inline|ignored)$/.test(state.source?.listingOf(address, family.argumentOf(one)) ?? ''),
-    ) || standaloneWishes(parent).some(({ rules = [] }) => includesEntry(rules, one));
+    holdersOf(parent).some(({ inline }) => inline.includes(family.argumentOf(one))) ||
+    wishes.some((wish) => wish.mayAskFor(one));
   const unowned = ownershipOf(parent).undeclared.filter((one) => !isSettled(one));
   return onEntries(unowned, (entries) => ({
     on: parent,
-    severity: entries.some((one) => family.isWide?.(one)) ? 'high' : 'medium',
+    severity: severityOf(parent, entries),
     confidence: 'likely',
     summary: `No ${entry} resource declares ${family.describe(entries, 3)}, which is live.`,
     why: `The ${parentWord}'s other ${entry}s are standalone resources, which never notice a ${entry} beside them. No plan will show this one.`,
@@ -98,12 +103,7 @@ export function leftByLastBlock(parent: Parent, evidence: Evidence): Problem[] {
     return onEntries(unwished, (entries) => ({
       on: parent,
       // Other stacks often add to a group that has no block, and a plan is checked without their states.
-      severity:
-        evidence.plan && listing === 'absent'
-          ? 'info'
-          : entries.some((one) => family.isWide?.(one))
-            ? 'high'
-            : 'medium',
+      severity: evidence.plan && listing === 'absent' ? 'info' : severityOf(parent, entries),
       confidence: 'likely',
       summary: `Nothing that was read declares ${family.describe(entries, 3)}, which is live.`,
       why: `${holder.address} has ${listing === 'emptied' ? `a dynamic ${argument} block that makes nothing` : `no ${argument} block`}. When the last one goes, Terraform stops managing that side of the ${parentWord} and ${family.words.remove}s nothing. No plan will show this ${entry}.`,

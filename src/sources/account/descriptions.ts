@@ -38,16 +38,14 @@ export const kinds = Object.keys(idKeys) as Kind[];
 
 /** The account and region that the descriptions give away. A shared VPC shows other accounts' groups, and then none. */
 export function scopeOf({ SecurityGroups = [], SecurityGroupRules = [], RouteTables = [] }: Descriptions): Scope {
-  const arns = [SecurityGroups[0]?.SecurityGroupArn, SecurityGroupRules[0]?.SecurityGroupRuleArn];
-  const [, , , region, first] = arns.find(Boolean)?.split(':') ?? [];
-  const named = [
-    ...SecurityGroups.map(({ OwnerId }) => OwnerId),
-    ...SecurityGroupRules.map((rule) => rule.GroupOwnerId),
-  ];
-  const owners = new Set(
-    [first, ...(named.length > 0 ? named : RouteTables.map(({ OwnerId }) => OwnerId))].filter(Boolean),
-  );
-  return { account: owners.size === 1 ? [...owners][0] : undefined, region };
+  const [group, rule] = [SecurityGroups[0], SecurityGroupRules[0]];
+  const [, , , region, inArn] = (group?.SecurityGroupArn ?? rule?.SecurityGroupRuleArn)?.split(':') ?? [];
+  const account = inArn ?? group?.OwnerId ?? rule?.GroupOwnerId ?? RouteTables[0]?.OwnerId ?? undefined;
+  const isOthers = (owner: string | undefined): boolean => Boolean(owner) && owner !== account;
+  const isShared =
+    SecurityGroups.some(({ OwnerId }) => isOthers(OwnerId)) ||
+    SecurityGroupRules.some((one) => isOthers(one.GroupOwnerId));
+  return { account: isShared ? undefined : account, region };
 }
 
 export function toTags(tags: Tag[] | undefined): Tags {

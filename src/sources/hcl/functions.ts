@@ -22,7 +22,6 @@ const structural: Record<string, Call> = {
   merge: (...maps: Members[]) => Object.assign({}, ...maps),
   nonsensitive: (value: unknown) => value,
   one: (list: unknown[]) => (list.length > 1 ? fail() : (list[0] ?? null)),
-  sensitive: (value: unknown) => value,
   slice: (list: unknown[], start: number, end: number) => list.slice(start, end),
   tolist: (list: unknown[] | null) => list && [...list],
   tomap: (map: Members) => map,

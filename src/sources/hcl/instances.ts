@@ -101,6 +101,8 @@ function contextOf(address: string, module: Module, world: World, given: (name: 
 
   function variable(name: string): unknown {
     const block = `variable.${name}`;
+    // What is worked out from it would carry no mark.
+    if (argument(block, 'sensitive')?.node.text === 'true') return unknown;
     const passed = given(name);
     const takesDefault =
       passed === undefined || (passed === null && argument(block, 'nullable')?.node.text === 'false');

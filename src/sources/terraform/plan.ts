@@ -3,14 +3,14 @@ import { resourceTypes } from '../../families/index.ts';
 import { keyOf } from '../../fix/hcl.ts';
 import { nameOf, readBytes } from '../../input/read.ts';
 import { objectOf, objectsOf, textOf, textsOf, type Values } from '../../input/values.ts';
-import type { Declaration, StateInfo } from '../../model/declaration.ts';
+import type { StateInfo } from '../../model/declaration.ts';
 import { InputError } from '../../model/errors.ts';
-import type { Change, DeferredRead, Plan } from '../../model/plan.ts';
+import type { DeferredRead, Plan } from '../../model/plan.ts';
 import type { Code } from '../hcl/source.ts';
 import { readChange } from './change.ts';
-import { dateBy, scopeOfArn, toDeclaration } from './declarations.ts';
+import { dateBy, toDeclaration } from './declarations.ts';
 import { parseDocument } from './document.ts';
-import { providerScopes } from './providers.ts';
+import { placeWithParents, providerScopes, scopeOfChange } from './providers.ts';
 import { type Configuration, type Planned, readConfiguration } from './references.ts';
 import { type PlanWorld, type Valued, worldOf } from './world.ts';
 
@@ -65,14 +65,6 @@ function worldOfPlan({ resource_changes, prior_state, variables }: Values): Plan
 
 const notInSource = 'the source does not have it, so it is not the source of this plan';
 
-/** An id is in one account and region, so a rule that has no ARN lies where any other resource shows its group to be. */
-function placeWithParents(changes: Change[]): void {
-  const sides = (change: Change): Declaration[] => [change.before ?? [], change.after ?? []].flat();
-  const holders = changes.filter(({ kind, scope }) => scope && (kind === 'group' || kind === 'table'));
-  const scopes = new Map(holders.flatMap((change) => sides(change).map(({ resource }) => [resource, change.scope])));
-  for (const change of changes) change.scope = scopes.get(sides(change)[0]?.resource ?? '') ?? change.scope;
-}
-
 function statedVersion(document: Values): string | undefined {
   const { version_constraint } = objectOf(objectOf(objectOf(document.configuration).provider_config).aws);
   return /^=? ?(\d+\.\d+\.\d+)$/.exec(textOf(version_constraint) ?? '')?.[1];
@@ -105,25 +97,19 @@ export async function readPlan(path: string, code?: Code): Promise<Plan> {
   });
   const scopeOf = providerScopes(document, managed, source);
   plan.region = scopeOf('aws')?.region;
-  for (const { entry, planned, type, provider, before, after } of managed) {
+  const planSource = source && { source, world, configuration };
+  for (const resource of managed) {
+    const { entry, planned, type, provider, before, after } = resource;
     const { address } = planned;
     dateBy(state.toolchain, textOf(entry.provider_name), type, before, after, planned.unknown);
-    const { change, notChecked } = readChange(
-      entry,
-      planned,
-      configuration,
-      state,
-      source && { source, world, configuration },
-    );
+    const { change, notChecked } = readChange(entry, planned, configuration, state, planSource);
     if (notChecked) plan.notChecked.push(notChecked);
     if (!change) continue;
-    // A resource that the configuration no longer has names no provider, and goes by its own ARN.
-    const made = change.kind === 'workload' ? undefined : scopeOfArn(before.arn);
     const usual = scopeOf(provider);
-    const region = textOf(after.region ?? before.region) ?? made?.region ?? usual?.region;
-    if (usual || made) change.scope = { account: made?.account ?? usual?.account, region };
-    else plan.notChecked.push({ address, reason: `the account or region of the provider ${provider} is not known` });
-    if ('region' in objectOf(configuration.blockOf(planned).expressions) && region !== usual?.region)
+    change.scope = scopeOfChange(change, resource, usual);
+    if (!change.scope)
+      plan.notChecked.push({ address, reason: `the account or region of the provider ${provider} is not known` });
+    if ('region' in objectOf(configuration.blockOf(planned).expressions) && change.scope?.region !== usual?.region)
       state.toolchain.namesRegions = true;
     if (change.after && code?.has(address) === false) plan.notChecked.push({ address, reason: notInSource });
     plan.changes.push(change);

@@ -3,6 +3,7 @@ import { resourceTypes } from '../../families/index.ts';
 import { objectOf, objectsOf, textOf, textsOf, type Values } from '../../input/values.ts';
 import type { Scope } from '../../model/call.ts';
 import { indexBy } from '../../model/index-by.ts';
+import type { Change } from '../../model/plan.ts';
 import type { Evaluated } from '../hcl/source.ts';
 import { scopeOfArn } from './declarations.ts';
 
@@ -28,7 +29,7 @@ export function providerScopes(document: Values, resources: Provided[], source?:
     return JSON.stringify([profile, assume_role, assume_role_with_web_identity, access_key]);
   });
   const made = resources.flatMap(({ provider, type, before }) => {
-    const scope = resourceTypes.has(type) && scopeOfArn(before.arn);
+    const scope = provider && resourceTypes.has(type) && scopeOfArn(before.arn);
     return scope ? { ...scope, key: keyOf(provider), mayOverride: 'region' in before } : [];
   });
   const byKey = indexBy(made, ({ key }) => [key]);
@@ -52,15 +53,36 @@ export function providerScopes(document: Values, resources: Provided[], source?:
       byKey.get(key)?.find(({ mayOverride }) => !mayOverride)?.region;
     return !account && loginOf(key) !== loginOf('aws') ? undefined : { account, region };
   });
-  const usualRegion = JSON.stringify(expressionsOf('aws').region);
+  const writtenRegion = (key: string): string | undefined => JSON.stringify(expressionsOf(key).region);
   const statesRegion = new Set(resources.flatMap(({ provider, after }) => (after.region ? keyOf(provider) : [])));
 
   return (provider) => {
     const key = keyOf(provider);
-    const { region = usualRegion && JSON.parse(usualRegion) } = expressionsOf(key);
-    const isUsual = JSON.stringify(region) === usualRegion;
+    const isUsual = [undefined, writtenRegion('aws')].includes(writtenRegion(key));
     const scope = scopeOf(key);
     if (scope?.region || !scope) return scope;
     return isUsual ? { ...scope, region: scopeOf('aws')?.region } : statesRegion.has(key) ? scope : undefined;
   };
+}
+
+/** A resource that the configuration no longer has names no provider, and goes by its own ARN. */
+export function scopeOfChange(
+  { kind }: Change,
+  { before, after }: Provided,
+  usual: Scope | undefined,
+): Scope | undefined {
+  const made = kind === 'workload' ? undefined : scopeOfArn(before.arn);
+  const region = textOf(after.region ?? before.region) ?? made?.region ?? usual?.region;
+  return (made ?? usual) && { account: made?.account ?? usual?.account, region };
+}
+
+/** An id is in one account and region. Its own resource shows best which, and else one that still has a provider. */
+export function placeWithParents(changes: Change[]): void {
+  const parentsOf = ({ before, after }: Change): string[] => [before, after].flatMap((side) => side?.resource ?? []);
+  const witnesses = [
+    ...changes.filter(({ after }) => after),
+    ...changes.filter(({ kind }) => kind === 'group' || kind === 'table'),
+  ].filter(({ scope }) => scope);
+  const scopes = new Map(witnesses.flatMap((change) => parentsOf(change).map((id) => [id, change.scope])));
+  for (const change of changes) change.scope = scopes.get(parentsOf(change)[0] ?? '') ?? change.scope;
 }

@@ -1,5 +1,7 @@
+import { mapValues } from 'es-toolkit';
 import { peerAttributes } from '../../families/rule/claims.ts';
 import { listOf, objectOf, objectsOf, textOf, type Values } from '../../input/values.ts';
+import { unknown } from '../hcl/values.ts';
 
 /** What a finding may show of a resource. Pre-shared keys are not among it: they never enter the model. */
 const shown = new Set([...peerAttributes, 'description', 'name', 'protocol', 'ip_protocol', 'from_port', 'to_port']);
@@ -23,4 +25,13 @@ export function sensitiveIn(value: unknown, marks: unknown, attribute = ''): str
 export function marksOf(paths: unknown): Values | undefined {
   const all = listOf(paths);
   return all.length > 0 ? Object.fromEntries(all.map((path) => [objectsOf(path)[0]?.value, true])) : undefined;
+}
+
+/** For the source to be evaluated with. What it works out from a sensitive value would carry no mark. */
+export function withoutMarked(values: Values, marks: unknown): Values {
+  return marks
+    ? mapValues(values, (value, name) =>
+        JSON.stringify(objectOf(marks)[name] ?? null).includes('true') ? unknown : value,
+      )
+    : values;
 }

@@ -8,7 +8,7 @@ import { InputError } from '../../model/errors.ts';
 import { has } from '../../model/toolchain.ts';
 import { dateBy, type Instance, scopeOfArn, toDeclaration } from './declarations.ts';
 import { parseDocument } from './document.ts';
-import { marksOf } from './sensitive.ts';
+import { marksOf, withoutMarked } from './sensitive.ts';
 import type { Valued } from './world.ts';
 
 export interface State {
@@ -94,7 +94,8 @@ export function parseState(bytes: Uint8Array, name: string, writtenAt?: number, 
   const resources: Valued[] = [];
   const scopes = new Map<string, Scope & { provider?: string }>();
   const visit: Visit = (instance, values, provider, sensitive) => {
-    if (keepsAll && !instance.deposed) resources.push({ address: instance.address, values });
+    if (keepsAll && !instance.deposed)
+      resources.push({ address: instance.address, values: withoutMarked(values, sensitive) });
     if (instance.type.startsWith('data.')) return;
     // Version 3 leaves unset attributes out, so their absence dates nothing.
     if (provider !== undefined && !dated.has(instance.type)) dateBy(info.toolchain, provider, instance.type, values);
