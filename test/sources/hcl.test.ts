@@ -38,6 +38,7 @@ describe('an expression', () => {
     ['var.other', unknown],
     ['var.secret', unknown],
     ['local.loop', unknown],
+    ['setproduct(range(1000), range(1000), range(1000))', unknown],
     ['timestamp() == "" ? 1 : 2', unknown],
     ['try(file("x").a, "not a guess")', unknown],
     ['"%{ if true }a%{ endif }"', unknown],

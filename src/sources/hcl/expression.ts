@@ -1,7 +1,7 @@
 import { groupBy, mapValues } from 'es-toolkit';
 import type { Node } from 'web-tree-sitter';
 import { functions, operators } from './functions.ts';
-import { failure, isKnown, memberOf, pairsOf, truthOf, unknown } from './values.ts';
+import { failure, isKnown, mayMake, memberOf, pairsOf, truthOf, unknown } from './values.ts';
 
 /** Gives what a first name stands for, such as `var`, `each` or a resource type. */
 export type Scope = (name: string) => unknown;
@@ -63,11 +63,11 @@ function loop(node: Node): Expression {
   const results = expressionsIn(node);
   const isGrouped = childrenOf(node, 'ellipsis').length > 0;
   return (scope) => {
-    const scopes = pairsOf(collection(scope))?.map(([key, value]) =>
-      bind(scope, { [keyName]: key, [valueName]: value }),
-    );
-    const kept = scopes?.map((inner) => truthOf(condition(inner)));
-    if (!scopes || !kept || kept.includes(undefined)) return unknown;
+    const pairs = pairsOf(collection(scope));
+    if (!pairs || !mayMake(pairs.length)) return unknown;
+    const scopes = pairs.map(([key, value]) => bind(scope, { [keyName]: key, [valueName]: value }));
+    const kept = scopes.map((inner) => truthOf(condition(inner)));
+    if (kept.includes(undefined)) return unknown;
     const rows = scopes.filter((_, index) => kept[index]).map((inner) => results.map((result) => result(inner)));
     if (results.length === 1) return rows.map(([value]) => value);
     if (!isGrouped || objectOfPairs(rows) === unknown) return objectOfPairs(rows);

@@ -1,6 +1,6 @@
 import { mapValues, range, uniqBy, zipObject } from 'es-toolkit';
 import { isObject } from '../../input/fields.ts';
-import { fail, isKnown, isPending, memberOf, pairsOf, toSet, truthOf, unknown } from './values.ts';
+import { fail, isKnown, isPending, mayMake, memberOf, pairsOf, toSet, truthOf, unknown } from './values.ts';
 
 type Call = (...args: never[]) => unknown;
 type Members = Record<string, unknown>;
@@ -48,7 +48,9 @@ const onKnown: Record<string, Call> = {
   min: Math.min,
   range: (...bounds: [number]) => (bounds.some((bound) => bound > 1024) ? unknown : range(...bounds)),
   setproduct: (...lists: unknown[][]) =>
-    lists.reduce<unknown[][]>((rows, list) => rows.flatMap((row) => list.map((item) => [...row, item])), [[]]),
+    !mayMake(lists.reduce((size, { length }) => size * length, 1))
+      ? unknown
+      : lists.reduce<unknown[][]>((rows, list) => rows.flatMap((row) => list.map((item) => [...row, item])), [[]]),
   setunion: (...lists: unknown[][]) => toSet(lists.flat()),
   sort: (list: string[]) => (list.some(isPending) && list.length > 1 ? unknown : list.toSorted()),
   split: (separator: string, text: string) => text.split(separator),

@@ -61,7 +61,7 @@ export async function parseHcl(text: string, file: string): Promise<Block[]> {
   if (root && !root.hasError) return blocksIn(childrenOf(root, 'body')[0], file);
   let fault = root;
   for (let inner = root; inner; inner = inner.children.find(({ hasError }) => hasError)) fault = inner;
-  throw new InputError(`${file} does not parse as HCL (near line ${(fault?.startPosition.row ?? 0) + 1})`);
+  throw new InputError(`${file} is not HCL that tfmedic can parse (near line ${(fault?.startPosition.row ?? 0) + 1})`);
 }
 
 /** A value as a variable's type makes it: sets are sets, and an object has just its attributes, with their defaults. */

@@ -44,3 +44,12 @@ export function memberOf(value: unknown, key: unknown): unknown {
 export function truthOf(value: unknown): boolean | undefined {
   return value === true || value === 'true' ? true : value === false || value === 'false' ? false : undefined;
 }
+
+let itemsLeft = 1_000_000;
+
+/** Nested loops multiply, so one run makes only so many items. Past that, a loop's value is unknown. */
+export function mayMake(items: number): boolean {
+  if (items > itemsLeft) return false;
+  itemsLeft -= items;
+  return true;
+}

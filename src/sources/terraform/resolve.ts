@@ -92,10 +92,17 @@ export function resolve(planned: Planned, after: Values, configuration: Configur
     return attribute.endsWith('s') ? [...textsOf(holder[attribute]), placeholder] : placeholder;
   }
 
+  /** Rules of one module that take their group from nothing but the same single id are in the same group. */
+  function sharedPlaceholder(attribute: string): string | undefined {
+    const references = textsOf(objectOf(expressions[attribute]).references).join();
+    const isShared = attribute === idAttribute && /^(local|var)\.\w+_id$/.test(references);
+    return isShared ? unknownIn(planned.module || 'the root module', references) : undefined;
+  }
+
   function leaveUnresolved(attribute: string): void {
     unresolved.push(attribute);
     if (kind !== 'rules' || trafficAttributes.includes(attribute)) lacking.push(attribute);
-    else values[attribute] = withPlaceholder(after, attribute);
+    else values[attribute] = sharedPlaceholder(attribute) ?? withPlaceholder(after, attribute);
   }
 
   function resolveRule(): void {
