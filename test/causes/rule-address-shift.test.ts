@@ -24,6 +24,11 @@ const codeFor = async (story) => codeOf(await findingOf('rule-address-shift', st
 
 causeTable('rule-address-shift', {
   raises: {
+    'the destroy is held back, and the new resource has another type': {
+      calls: [authorize([https]), duplicate([https], { address: 'aws_vpc_security_group_ingress_rule.b' })],
+      live: live(https),
+      state: [legacy('a', [https], { createBeforeDestroy: true })],
+    },
     'the destroy follows the failed create': { calls: raced, live: live() },
     'a modify runs into the next index, which then moves on': {
       calls: [modify('sgr-0', https, refused), modify('sgr-1', https2)],

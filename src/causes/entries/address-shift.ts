@@ -4,8 +4,9 @@ import { currentEntries, follows, lastingRemovals, requestedBy } from '../../evi
 import { plannedOn, toolchainOf } from '../../evidence/ownership.ts';
 import type { Family } from '../../families/family.ts';
 import { keysOf } from '../../families/index.ts';
+import { splitAddress } from '../../model/address.ts';
 import { type Call, succeeded } from '../../model/call.ts';
-import type { Claim, Holder } from '../../model/declaration.ts';
+import type { Claim, Holder, Owner } from '../../model/declaration.ts';
 import { distinctEntries, type Entry, entriesWithout, sameEntries, sharedEntries } from '../../model/entry.ts';
 import { type Fix, fix, forget, inTurn, run } from '../../model/fix.ts';
 import { indexBy } from '../../model/index-by.ts';
@@ -18,6 +19,9 @@ const race =
 
 const swap =
   'The entries of a list have changed places, so each resource is modified to what another still has. EC2 refuses such a modify as a duplicate.';
+
+const forgetOld = (...owners: Owner[]): Fix =>
+  fix('Have Terraform forget the old address, and leave what it declared live.', owners.map(forget));
 
 /** Resources that change in place shift by modifies, which name an entry only by its id. */
 function modifiedAway({ parent, call, requested }: FailedRequest<Entry, Call>): { calls: Call[]; entries: Entry[] } {
@@ -78,10 +82,10 @@ function inCalls(parent: Parent): Problem[] {
 }
 
 /** With create_before_destroy the destroy at the old address waits for the create, which fails: both look declared. */
-function heldBack(parent: Parent): Problem[] {
+function heldBack(parent: Parent, evidence: Evidence): Problem[] {
   const { describe, words } = parent.family;
   return duplicatesOn(parent).flatMap((duplicate) => {
-    const { call, requested, owners, makers, twin } = duplicate;
+    const { call, requested, inTheWay, owners, makers, twin } = duplicate;
     const [owner] = owners;
     if (!owner || twin || owner.tainted || owner.address === call.address || !sameEntries(owner.entries, requested))
       return [];
@@ -89,17 +93,18 @@ function heldBack(parent: Parent): Problem[] {
     const isOneStack = makers.every(({ caller }) => caller.principal === call.caller.principal);
     const isReordered = keysOf(call).join() !== owner.entries.map(({ key }) => key).join();
     if (isDeclared ?? !(owner.createBeforeDestroy && isOneStack && !isReordered)) return [];
+    const isSameType = !call.address || splitAddress(call.address).resource.startsWith(`${owner.type}.`);
+    const adoption = parent.family.fixes.adopt(call.address, requested, inTheWay, toolchainOf(evidence, parent));
+    const move = fix(
+      `Tell Terraform that it has moved${call.address ? '' : ', to the address that the error gives'}. Do not delete the new resource: the old one is then destroyed.`,
+      { op: 'move', address: owner.address, to: call.address ?? `${owner.type}.NEW_NAME` },
+    );
     return {
       ...stuckOn(duplicate),
       confidence: isDeclared === false ? 'certain' : 'likely',
       summary: `Terraform failed to move ${describe(requested, 3)} from ${owner.address} to ${call.address ?? 'another address'}. Nothing was lost.`,
       why: `The resource was renamed, and the destroy at its old address waits for the create, which fails on the ${words.entry} that is still live.`,
-      fixes: [
-        fix(
-          `Tell Terraform that it has moved${call.address ? '' : ', to the address that the error gives'}. Do not delete the new resource: the old one is then destroyed.`,
-          { op: 'move', address: owner.address, to: call.address ?? `${owner.type}.NEW_NAME` },
-        ),
-      ],
+      fixes: [isSameType ? move : inTurn(forgetOld(owner), adoption)],
       doubts:
         isDeclared === false
           ? []
@@ -178,10 +183,7 @@ function forgetting(shifts: Shift[], parent: Parent, evidence: Evidence): Fix {
   const live = distinctEntries([...sharedEntries(described ? family.entriesIn(described) : [], shifted), ...shifted]);
   const toolchain = toolchainOf(evidence, parent);
   return inTurn(
-    fix(
-      'Have Terraform forget the old address, and leave what it declared live.',
-      sources.map(({ before }) => forget(before)),
-    ),
+    forgetOld(...sources.map(({ before }) => before)),
     ...targets.map(({ address, after }) => family.fixes.adopt(address, after?.entries ?? [], live, toolchain)),
   );
 }
@@ -235,6 +237,6 @@ function inPlan(parent: Parent, evidence: Evidence): Problem[] {
 
 export const addressShift: SharedCause = {
   role: 'address-shift',
-  inCalls: (parent) => [...inCalls(parent), ...heldBack(parent)],
+  inCalls: (parent, evidence) => [...inCalls(parent), ...heldBack(parent, evidence)],
   inPlan,
 };

@@ -8,7 +8,6 @@ import { declares, onEntries, type Problem, type SharedCause } from '../cause.ts
 function unmet(parent: Parent, owner: Claim<Entry>, absent: Entry[]): Problem[] {
   const { family, id } = parent;
   const { words } = family;
-  if (owner.state.source?.declares(owner.address) === false) return [];
   const edited = liveEntries(parent)?.find((entry) => entry.id !== undefined && entry.id === owner.id);
   return onEntries(absent, (entries) => ({
     on: parent,

@@ -25,7 +25,9 @@ function inTheWay(parent: Parent, evidence: Evidence): Problem[] {
     .map((duplicate) => {
       const { call, requested, inTheWay, makers } = duplicate;
       const known = isInState(evidence, parent);
-      const [manager] = inTheWay.flatMap((entry) => managerOf(parent, entry) ?? []);
+      // Marks on a parent say less than a call on record.
+      const isMadeByOthers = makers.some((maker) => byTerraform(maker) || maker.caller.kind === 'person');
+      const [manager] = isMadeByOthers ? [] : inTheWay.flatMap((entry) => managerOf(parent, entry) ?? []);
       const adoption = family.fixes.adopt(call.address, requested, inTheWay, toolchainOf(evidence, parent));
       return {
         ...stuckOn(duplicate),
