@@ -1,7 +1,8 @@
-import { memoize } from 'es-toolkit';
+import { memoize, uniqBy } from 'es-toolkit';
 import { resourceTypes } from '../../families/index.ts';
 import { objectOf, objectsOf, textOf, textsOf, type Values } from '../../input/values.ts';
 import type { Scope } from '../../model/call.ts';
+import { describeScope } from '../../model/coverage.ts';
 import { indexBy } from '../../model/index-by.ts';
 import type { Change } from '../../model/plan.ts';
 import type { Evaluated } from '../hcl/source.ts';
@@ -56,13 +57,32 @@ export function providerScopes(document: Values, resources: Provided[], source?:
   const writtenRegion = (key: string): string | undefined => JSON.stringify(expressionsOf(key).region);
   const statesRegion = new Set(resources.flatMap(({ provider, after }) => (after.region ? keyOf(provider) : [])));
 
-  return (provider) => {
-    const key = keyOf(provider);
+  const orphans = uniqBy(
+    resources.flatMap(
+      ({ provider, type, before }) => (!provider && resourceTypes.has(type) && scopeOfArn(before.arn)) || [],
+    ),
+    describeScope,
+  );
+
+  /** What is renamed names no provider at its old address. Where it fits no other provider, it shows where this one is. */
+  function completed(key: string, scope: Scope): Scope {
+    const others = Object.keys(configurations).flatMap((other) => (other === key ? [] : (scopeOf(other) ?? [])));
+    const [only, another] = orphans.filter(
+      ({ account, region }) =>
+        (scope.account ?? account) === account &&
+        (scope.region ?? region) === region &&
+        !others.some((other) => other.region === region && (other.account === account || !scope.region)),
+    );
+    return only && !another ? only : scope;
+  }
+
+  const placeOf = memoize((key: string): Scope | undefined => {
     const isUsual = [undefined, writtenRegion('aws')].includes(writtenRegion(key));
     const scope = scopeOf(key);
-    if (scope?.region || !scope) return scope;
-    return isUsual ? { ...scope, region: scopeOf('aws')?.region } : statesRegion.has(key) ? scope : undefined;
-  };
+    if (!scope || !(scope.region || isUsual || statesRegion.has(key))) return undefined;
+    return completed(key, { ...scope, region: scope.region ?? (isUsual ? scopeOf('aws')?.region : undefined) });
+  });
+  return (provider) => placeOf(keyOf(provider));
 }
 
 /** A resource that the configuration no longer has names no provider, and goes by its own ARN. */

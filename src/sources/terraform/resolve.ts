@@ -4,6 +4,7 @@ import { peerAttributes, ruleAttributes, trafficAttributes } from '../../familie
 import { isTrue, listOf, objectOf, objectsOf, textsOf, type Values } from '../../input/values.ts';
 import { unknownIn } from '../../model/address.ts';
 import { directions, legacyRuleType, unknownValue } from '../../model/rule.ts';
+import { digest } from '../../model/stand-in.ts';
 import { groupAttributes, networkBlocks } from './declarations.ts';
 import type { Configuration, Planned, Reference } from './references.ts';
 
@@ -114,7 +115,8 @@ export function resolve(planned: Planned, after: Values, configuration: Configur
     const needed = ruleAttributes.filter((name) => name !== 'protocol' && hasUnknown(unknown[name]));
     needed.filter((name) => !isComputed(name) && !resolveOne(name)).forEach(leaveUnresolved);
     if (!unknown.protocol) return;
-    values.protocol = unknownValue;
+    // Two protocols that are unknown need not be the same.
+    values.protocol = unknownValue + digest(address);
     unresolved.push('protocol');
   }
 

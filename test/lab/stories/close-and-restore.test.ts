@@ -75,7 +75,7 @@ story('a rule that IAM kept Terraform from adding again is restored only by appr
   lab.hooks.denies = ({ accessKey, action }) => accessKey === 'ci-main' && action.startsWith('Authorize');
   await expectFailure(stack, group(lab, repairable) + rule('https', offices(2)), /UnauthorizedOperation/);
 
-  await guard.alerts('revoked-not-restored', 'unexplained-failure');
+  await guard.alerts('revoked-not-restored', 'permission-denied');
   guard.repaired('proposed');
   expect(lab.rulesOf(id)).toEqual([]);
   await guard.approve();

@@ -54,21 +54,14 @@ async function getStuck(lab, toolchain, how) {
   return { stack, id, rules: added ? [wanted, added] : [wanted] };
 }
 
-for (const [test, cause, toolchain, how = stuckOn[cause]] of [
+for (const [test, cause, toolchain] of [
   [story, 'revoke-wrong-protocol', 'old'],
   [story, 'create-before-destroy-overlap', 'current with the old provider'],
   [slowStory, 'create-before-destroy-overlap', 'current'],
-  [story, 'rule-exists-outside-state', 'tofu with the old provider'],
-  [
-    slowStory,
-    'rule-exists-outside-state',
-    'tofu',
-    { ...stuckOn['rule-exists-outside-state'], after: perRule('partner', 'ingress tcp 8000:8080 10.8.0.1/32') },
-  ],
 ]) {
   test(`the guard hands over ${cause} by itself (${toolchain})`, async ({ lab }) => {
     const guard = await deploy(lab, 'auto');
-    const { stack, rules } = await getStuck(lab, toolchain, how);
+    const { stack, rules } = await getStuck(lab, toolchain, stuckOn[cause]);
 
     await guard.alerts(cause);
     guard.repaired('done');
@@ -79,7 +72,14 @@ for (const [test, cause, toolchain, how = stuckOn[cause]] of [
   });
 }
 
-for (const [test, cause, toolchain] of [
+for (const [test, cause, toolchain, how = stuckOn[cause]] of [
+  [story, 'rule-exists-outside-state', 'tofu with the old provider'],
+  [
+    slowStory,
+    'rule-exists-outside-state',
+    'tofu',
+    { ...stuckOn['rule-exists-outside-state'], after: perRule('partner', 'ingress tcp 8000:8080 10.8.0.1/32') },
+  ],
   [story, 'rule-partly-removed', 'old'],
   [slowStory, 'rule-partly-removed', 'current'],
   // Its state does not record create_before_destroy, so the finding is not certain.
@@ -87,7 +87,7 @@ for (const [test, cause, toolchain] of [
 ]) {
   test(`${cause} is handed over only by approval (${toolchain})`, async ({ lab }) => {
     const guard = await deploy(lab, 'auto');
-    const { stack, id, rules } = await getStuck(lab, toolchain, stuckOn[cause]);
+    const { stack, id, rules } = await getStuck(lab, toolchain, how);
     const stuck = lab.rulesOf(id);
 
     await guard.alerts(cause);
@@ -148,6 +148,9 @@ story('`tfmedic undo` puts a handed-over rule back with its description and tags
   await expectFailure(stack, group(lab, repairable) + rule('https', hotfix), duplicate);
   await guard.alerts('rule-exists-outside-state');
 
+  guard.repaired('proposed');
+  await guard.approve();
+  await lab.wait('1m');
   succeeded(await lab.tfmedic('undo', guard.repaired('done').id, '--yes'));
   await lab.wait('10m');
 

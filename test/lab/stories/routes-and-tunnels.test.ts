@@ -19,7 +19,7 @@ for (const [test, toolchain] of [
   [story, 'old'],
   [slowStory, 'current'],
 ]) {
-  test(`the guard re-enables a propagation, and ignore_changes keeps it (${toolchain})`, async ({ lab }) => {
+  test(`a propagation is re-enabled by approval, and ignore_changes keeps it (${toolchain})`, async ({ lab }) => {
     const guard = await deploy(lab, 'auto');
     const { gateway } = await gateways(lab);
     const table = (...lines) =>
@@ -41,7 +41,9 @@ for (const [test, toolchain] of [
     expect(lab.gatewaysOf(id)).toEqual([]);
 
     const [finding] = await guard.alerts('propagation-two-owners');
-    guard.repaired('done');
+    // A state does not show that the table sets the argument, so the finding is not certain.
+    guard.repaired('proposed');
+    await guard.approve();
     expect(lab.gatewaysOf(id)).toEqual([gateway]);
     await network.apply(table(printed(finding, 'lifecycle {')));
 

@@ -96,7 +96,7 @@ story('a moved block renames a group whose name would be taken', async ({ lab })
   await stack.apply(group(lab).replace('"app"', '"old"'));
   const id = await stack.id('aws_security_group.old');
 
-  const [finding] = await checked(lab, stack, group(lab), 'group-name-taken');
+  const [finding] = await checked(lab, stack, group(lab), 'group-address-shift');
   await stack.apply(group(lab) + printed(finding, 'moved {'));
 
   expect(await stack.id(appGroup)).toBe(id);

@@ -33,7 +33,9 @@ export const slowStory = story.runIf(process.env.TFMEDIC_LAB === 'all');
 
 /** Runs a reporting command, expects just these causes above `info`, and returns their findings in that order. */
 export async function reported(lab: Lab, command: string[], ...causes: string[]) {
-  const { status, stdout, log } = await lab.tfmedic(...command, '--state', allStates, '--format', 'json');
+  const { KeyCount } = await lab.s3.listObjectsV2({ Bucket: stateBucket });
+  const states = KeyCount > 0 ? ['--state', allStates] : [];
+  const { status, stdout, log } = await lab.tfmedic(...command, ...states, '--format', 'json');
   expect(status, log).toBe(causes.length > 0 ? 1 : 0);
   const findings = JSON.parse(stdout).findings.filter(({ severity }) => severity !== 'info');
   expect(findings.map(({ cause }) => cause).sort(), log).toEqual(causes.toSorted());
