@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, expect, test } from 'vitest';
@@ -111,4 +111,15 @@ test.each([
 ])('%j exits 2 and says why', async (args, reason) => {
   const { tfmedic } = await accountOf('rule-added-by-hand');
   expect(await tfmedic(...args)).toMatchObject({ status: 2, stderr: expect.stringContaining(reason) });
+});
+
+test('shows no network of a group whose state marks one sensitive', async () => {
+  const { tfmedic, home } = await accountOf('create-before-destroy-overlap');
+  const state = JSON.parse(readFileSync(join(root, 'test/fixtures/cases/create-before-destroy-overlap/main.tfstate')));
+  const [rule] = state.resources.find(({ type }) => type === 'aws_security_group_rule').instances;
+  rule.sensitive_attributes = [[{ type: 'get_attr', value: 'cidr_blocks' }]];
+  writeFileSync(join(home, 'marked.tfstate'), JSON.stringify(state));
+  const { stdout } = await tfmedic('repair', 'events.json', '--state', join(home, 'marked.tfstate'));
+  expect(stdout).toContain('(sensitive)');
+  expect(stdout).not.toMatch(/\d+\.\d+\.\d+\.\d+\/\d+/);
 });

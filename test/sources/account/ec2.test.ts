@@ -3,7 +3,7 @@ import { range } from 'es-toolkit';
 import { afterEach, expect, it, onTestFinished, vi } from 'vitest';
 import { diagnose } from '../../../src/engine/verdicts.ts';
 import { noStates } from '../../../src/model/declaration.ts';
-import { ec2Account, targetsOf } from '../../../src/sources/account/ec2.ts';
+import { ec2Account, identifiedAccount, targetsOf } from '../../../src/sources/account/ec2.ts';
 import { takeSnapshot } from '../../../src/sources/account/save-snapshot.ts';
 import { readSnapshots } from '../../../src/sources/account/snapshot.ts';
 import { toCall } from '../../../src/sources/cloudtrail/record.ts';
@@ -117,4 +117,19 @@ it('lists every enabled region for each role, under that role, and names a role 
 it('takes named regions as they are, and none for the usual one', async () => {
   expect((await targetsOf({}, ['eu-west-1', 'eu-west-1'])).targets).toEqual([{ region: 'eu-west-1' }]);
   expect((await targetsOf({ profile: 'ci' })).targets).toEqual([{ profile: 'ci' }]);
+});
+
+it('asks for the interfaces that services manage too', async () => {
+  const { requests } = await ec2(oneGroup);
+  await ec2Account({}).read({ interfacesOf: [group] });
+  expect(requests.map(({ params }) => params.get('IncludeManagedResources'))).toEqual(['true']);
+});
+
+it("takes the account from the credentials, and not from a shared VPC's groups", async () => {
+  await ec2({ SecurityGroups: [{ GroupId: group, GroupName: 'theirs', OwnerId: '444455556666' }] });
+  const result = '<GetCallerIdentityResult><Account>111122223333</Account></GetCallerIdentityResult>';
+  const sts = await serve(() => ({ body: `<GetCallerIdentityResponse>${result}</GetCallerIdentityResponse>` }));
+  onTestFinished(sts.close);
+  vi.stubEnv('AWS_ENDPOINT_URL_STS', sts.url);
+  expect(await identifiedAccount({}).read({ groups: [group] })).toMatchObject({ account: '111122223333' });
 });

@@ -137,3 +137,12 @@ it.each([
   await bucket(two, { fault });
   expect((await read('s3://states/c.tfstate')).unreadable).toMatchObject([{ name: 's3://states/c.tfstate' }]);
 });
+
+it("reads a prefix's workspaces, and no other prefix's", async () => {
+  await bucket({
+    'network/a.tfstate': stateWithGroup('sg-1'),
+    'env:/prod/network/a.tfstate': stateWithGroup('sg-2'),
+    'env:/prod/app/a.tfstate': stateWithGroup('sg-3'),
+  });
+  expect(ids(await read('s3://states/network/'))).toEqual(['sg-1', 'sg-2']);
+});
