@@ -6,7 +6,7 @@ import { ownersAt, toolchainOf } from '../evidence/ownership.ts';
 import { describeCall, inOrder } from '../families/index.ts';
 import { renderFixes } from '../fix/render.ts';
 import { type Call, describeCaller, isResourceId } from '../model/call.ts';
-import { concealed, concealerOf } from '../model/conceal.ts';
+import { concealed, concealerOf, concealSteps } from '../model/conceal.ts';
 import { declarationsOf, referenceTo } from '../model/declaration.ts';
 import { distinctEntries } from '../model/entry.ts';
 import { confidences, type Fact, type Finding, type Resource, severities } from '../model/finding.ts';
@@ -92,7 +92,7 @@ function concealing(finding: Finding, problems: Problem[]): Finding {
     summary: conceal(summary),
     why: conceal(why),
     evidence: evidence.map((fact) => ({ ...fact, text: conceal(fact.text) })),
-    fix: fix.map(({ text, code }) => ({ text: conceal(text), code: code && { ...code, text: conceal(code.text) } })),
+    fix: concealSteps(fix, conceal),
     doubts: doubts.map(conceal),
     rules: rules.filter((rule) => conceal(JSON.stringify(rule)) === JSON.stringify(rule)),
   };

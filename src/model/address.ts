@@ -1,6 +1,6 @@
-const key = String.raw`\[(?:\d+|"(?:[^"\\]|\\.)*")\]`;
-const moduleStep = new RegExp(String.raw`module\.([^.[]+)(${key})?(?:\.|$)`, 'gy');
-const lastKey = new RegExp(`${key}$`);
+export const keyPattern = String.raw`\[(?:\d+|"(?:[^"\\]|\\.)*")\]`;
+const moduleStep = new RegExp(String.raw`module\.([^.[]+)(${keyPattern})?(?:\.|$)`, 'gy');
+const lastKey = new RegExp(`${keyPattern}$`);
 
 export interface ModuleStep {
   name: string;

@@ -1,6 +1,7 @@
 import { escapeRegExp, uniq } from 'es-toolkit';
 import { canonicalCidr } from './cidr.ts';
 import type { Owner } from './declaration.ts';
+import type { FixStep } from './finding.ts';
 
 export const concealed = '(sensitive)';
 
@@ -26,4 +27,8 @@ export function concealerOf(owners: Owner[]): ((text: string) => string) | undef
   const longestFirst = values.sort((a, b) => b.length - a.length);
   const pattern = new RegExp(uniq(longestFirst.flatMap(patternsOf)).join('|'), 'gi');
   return (text) => text.replace(pattern, concealed);
+}
+
+export function concealSteps(steps: FixStep[], conceal: (text: string) => string): FixStep[] {
+  return steps.map(({ text, code }) => ({ text: conceal(text), code: code && { ...code, text: conceal(code.text) } }));
 }

@@ -1,4 +1,4 @@
-import { concealed, concealerOf } from '../model/conceal.ts';
+import { concealed, concealerOf, concealSteps } from '../model/conceal.ts';
 import type { States } from '../model/declaration.ts';
 import type { Finding, FixStep } from '../model/finding.ts';
 import { digest } from '../model/stand-in.ts';
@@ -61,10 +61,7 @@ export function withoutSensitive(outcome: Outcome, { byResource }: States): Outc
     text: conceal(text),
     risks: risks.map(conceal),
     steps: steps.map(conceal),
-    instead: instead?.map(({ text, code }) => ({
-      text: conceal(text),
-      code: code && { ...code, text: conceal(code.text) },
-    })),
+    instead: instead && concealSteps(instead, conceal),
   };
 }
 

@@ -9,7 +9,7 @@ import { fix, forget } from '../../model/fix.ts';
 import { destroys } from '../../model/plan.ts';
 import { declares, noStateDoubt, type Problem, requester, type SharedCause } from '../cause.ts';
 import { removedThoughDeclared } from './flaps.ts';
-import { type Duplicate, duplicatesOn, stuckOn } from './requests.ts';
+import { type Duplicate, duplicatesOn, nearerCauses, stuckOn } from './requests.ts';
 
 /** Someone made the entry by hand and a state has it now: the import that mends the failure has been done. */
 function wasImported({ call, requested, makers, owners }: Duplicate<Entry, Call>): boolean {
@@ -169,13 +169,7 @@ function destroyedForBoth(parent: Parent): Problem[] {
 
 export const declaredTwice: SharedCause = {
   role: 'declared-twice',
-  givesWayTo: [
-    'revoke-wrong-protocol',
-    'address-shift',
-    'rule-partly-removed',
-    'create-before-destroy-overlap',
-    'rule-id-collision',
-  ],
+  givesWayTo: nearerCauses,
   inCalls: (parent, evidence) => [...secondOwner(parent, evidence), ...destroyedForBoth(parent)],
   inPlan: (parent, evidence) => [
     ...secondOwner(parent, evidence),

@@ -5,7 +5,7 @@ import type { Entry } from '../../model/entry.ts';
 import { fix } from '../../model/fix.ts';
 import { isoTime } from '../../model/time.ts';
 import { type Problem, requester, type SharedCause, unseenStateDoubt } from '../cause.ts';
-import { type Duplicate, duplicatesOn, stuckOn } from './requests.ts';
+import { type Duplicate, duplicatesOn, nearerCauses, stuckOn } from './requests.ts';
 import { leftByLastBlock, undeclared, unsaved, withSecondOwnerRisk } from './undeclared.ts';
 
 function origin({ parent: { family }, call, inTheWay, makers: [maker] }: Duplicate<Entry, Call>): string {
@@ -47,16 +47,7 @@ function inTheWay(parent: Parent, evidence: Evidence): Problem[] {
 
 export const outsideState: SharedCause = {
   role: 'outside-state',
-  givesWayTo: [
-    'revoke-wrong-protocol',
-    'address-shift',
-    'rule-partly-removed',
-    'create-before-destroy-overlap',
-    'rule-id-collision',
-    'declared-twice',
-    'inline-vs-standalone',
-    'value-normalised-by-aws',
-  ],
+  givesWayTo: [...nearerCauses, 'declared-twice', 'inline-vs-standalone', 'value-normalised-by-aws'],
   inCalls: inTheWay,
   inPlan: (parent, evidence) => [...inTheWay(parent, evidence), ...leftByLastBlock(parent, evidence)],
   inAudit: (parent, evidence) => [

@@ -8,6 +8,16 @@ import type { Claim } from '../../model/declaration.ts';
 import { type Entry, sharedEntries } from '../../model/entry.ts';
 import type { Rule } from '../../model/rule.ts';
 import { isLive, type Problem } from '../cause.ts';
+
+/** These say more exactly why an entry is in the way of its duplicate. */
+export const nearerCauses = [
+  'revoke-wrong-protocol',
+  'address-shift',
+  'rule-partly-removed',
+  'create-before-destroy-overlap',
+  'rule-id-collision',
+];
+
 export interface FailedRequest<E extends Entry, C extends Call> {
   parent: Parent<E, C>;
   call: Call;

@@ -1,5 +1,5 @@
 import { objectOf, objectsOf, textsOf, type Values } from '../../input/values.ts';
-import { moduleSteps, splitAddress, withoutKey } from '../../model/address.ts';
+import { keyPattern, moduleSteps, splitAddress, withoutKey } from '../../model/address.ts';
 import { indexBy } from '../../model/index-by.ts';
 import type { PendingId } from './world.ts';
 
@@ -35,8 +35,7 @@ interface Place {
   count?: number;
 }
 
-const key = String.raw`\[(?:\d+|"(?:[^"\\]|\\.)*")\]`;
-const referencePattern = new RegExp(String.raw`^((?:data\.)?[^.[]+\.[^.[]+)(${key})?(?:\.([^.[]+))?`);
+const referencePattern = new RegExp(String.raw`^((?:data\.)?[^.[]+\.[^.[]+)(${keyPattern})?(?:\.([^.[]+))?`);
 
 const adoptions = new Map([
   ['default_route_table_id', { type: 'aws_default_route_table', by: 'default_route_table_id' }],
