@@ -22,12 +22,14 @@ export interface Problem {
   /** Calls that are only evidence, such as the one that made a rule. */
   background?: Call[];
   facts?: Fact[];
-  /** Alternatives, the best first. */
+  /** Alternatives, the best first. Each is completed and played before it is shown. */
   fixes: Fix[];
   doubts?: string[];
   /** The addresses on `calls` are added by themselves. */
   owners?: Owner[];
   entries?: Entry[];
+  /** Other resources whose trouble follows from it. */
+  explains?: string[];
   /** The same problem for fewer entries, once nearer causes have explained the rest. */
   narrowedTo?(entries: Entry[]): Problem[];
   remedy?: Remedy;

@@ -1,11 +1,31 @@
-import { type Edit, type Fix, fix, set } from '../model/fix.ts';
+import type { Owner } from '../model/declaration.ts';
+import { createFirst, type Fix, fix, ignoreChanges, remove, set } from '../model/fix.ts';
 import { type Change, type DeferredRead, destroys, type Plan } from '../model/plan.ts';
-export const createFirst = (address: string | undefined): Edit => set(address, 'lifecycle.create_before_destroy', true);
+
+/** The ways to leave what forces a replacement as it is, so that nothing is replaced. */
+export function keeping({ address, forcedBy, settings, before, after }: Change<Owner>): Fix[] {
+  if (forcedBy.length === 0 || !before) return [];
+  const names = forcedBy.join(', ');
+  const values = forcedBy.flatMap((name) => {
+    const value = settings?.before[name];
+    return value === undefined || value === '' ? [] : set(address, name, value, settings?.after[name]);
+  });
+  const aliases = new Map(after ? [[after.resource, before.resource]] : []);
+  const ignoring = fix(`Have Terraform ignore ${names} in ${address}.`, ignoreChanges(address, ...forcedBy), {
+    risk: `The configuration then differs from what is live, and later edits to ${names} are ignored too.`,
+  });
+  const first =
+    values.length === forcedBy.length
+      ? fix(`Give ${names} of ${address} the value that it has now, so that nothing is replaced.`, values)
+      : fix(`Revert ${names} of ${address}, so that nothing is replaced.`);
+  return [first, ignoring].map((one) => ({ ...one, aliases }));
+}
 
 /** Two groups cannot have one name, so creating first needs a generated one. */
 export function replaceGroupFirst({ address, name }: { address?: string; name?: string }): Fix {
   return fix(
     'To replace the group, give it a prefix in place of `name`, and make the new one before the old one goes.',
+    remove(address, 'name'),
     set(address, 'name_prefix', `${name ?? 'group'}-`),
     createFirst(address),
   );

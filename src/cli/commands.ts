@@ -6,6 +6,7 @@ import {
   duration,
   examples,
   failOnOption,
+  fixingCommand,
   formatOption,
   judgingCommand,
   profileOption,
@@ -72,6 +73,12 @@ judgingCommand(program.command('check'))
     ),
   )
   .action(async (plan, options) => (await import('./check.ts')).runCheck(plan, options));
+
+fixingCommand(program.command('fix'))
+  .description('Plan in a root module, and print the edits that mend what would go wrong')
+  .argument('[arguments...]', 'after --, for `terraform plan`')
+  .addHelpText(...examples('tfmedic fix', 'tfmedic fix --write', 'tfmedic fix --write -- -var-file=prod.tfvars'))
+  .action(async (args, options) => (await import('./fix/fix.ts')).runFix(args, options));
 
 judgingCommand(program.command('audit'))
   .description('Compare every group, VPN connection and route table with the states')

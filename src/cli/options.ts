@@ -34,11 +34,16 @@ const stateOption = new Option(
   'Terraform state: a file, a folder, -, s3://BUCKET/KEY, s3://BUCKET/PREFIX/ or hcp://ORG/WORKSPACE (repeatable)',
 ).argParser(collect);
 
+const snapshotOption = new Option(
+  '--snapshot <path>',
+  'saved `aws ec2 describe-*` output, in place of the account (repeatable)',
+).argParser(collect);
+
 /** A command that gathers evidence and prints a report. Its options suit `sourcesFor` and `printReport`. */
 export function judgingCommand(command: Command) {
   return command
     .addOption(stateOption)
-    .option('--snapshot <path>', 'saved `aws ec2 describe-*` output, in place of the account (repeatable)', collect)
+    .addOption(snapshotOption)
     .option('--offline', 'make no network call')
     .addOption(formatOption)
     .addOption(failOnOption)
@@ -51,6 +56,21 @@ export function judgingCommand(command: Command) {
     )
     .addOption(configOption)
     .addOption(profileOption)
+    .addOption(rolesOption);
+}
+
+/** A command that prints edits to the source, and may make them. */
+export function fixingCommand(command: Command) {
+  return command
+    .option('--write', 'make the edits that carry no risk, and keep them if Terraform plans them as forecast')
+    .option('--accept-risk', 'with --write, also make those whose risks are listed')
+    .option('--plan <file>', 'the output of `terraform show -json PLANFILE`, in place of a first plan')
+    .option('--terraform-dir <folder>', 'the root module (default: this folder)')
+    .addOption(stateOption)
+    .addOption(snapshotOption)
+    .addOption(configOption)
+    .addOption(profileOption)
+    .addOption(regionOption)
     .addOption(rolesOption);
 }
 

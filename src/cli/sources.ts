@@ -119,7 +119,8 @@ export async function sourcesFor(
     return {
       ...shared,
       account: liveAccountOf(scope, settings, onUnread(scope)),
-      history: async (resource) => (await history(resource)).filter(({ account }) => account === scope.account),
+      history: async (resource) =>
+        (await history(resource)).filter(({ account }) => account === (scope.account ?? account)),
     };
   }
 

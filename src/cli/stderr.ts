@@ -12,3 +12,14 @@ export function say(message: string): void {
 export function showProgress(text = ''): void {
   if (isLive()) process.stderr.write(clearLine + printable(text));
 }
+
+/** Says that a command runs and, on a terminal, for how long. Gives what to call when it ends. */
+export function showRunning(command: string): () => void {
+  say(`Running ${command}`);
+  const start = Date.now();
+  const timer = setInterval(() => showProgress(`${Math.round((Date.now() - start) / 1000)} s`), 1000).unref();
+  return () => {
+    clearInterval(timer);
+    showProgress();
+  };
+}

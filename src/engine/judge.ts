@@ -4,6 +4,7 @@ import { causes } from '../causes/index.ts';
 import type { Evidence } from '../evidence/evidence.ts';
 import { currentEntries } from '../evidence/history.ts';
 import { effectOf } from '../families/rule/calls.ts';
+import type { Offer } from '../fix/offer.ts';
 import { callsOf } from '../model/call.ts';
 import { entriesWithout, sharedEntries } from '../model/entry.ts';
 import { type Finding, severities } from '../model/finding.ts';
@@ -17,6 +18,8 @@ export type Mode = 'calls' | 'plan' | 'audit';
 export interface Verdict {
   /** Worst first. */
   findings: Finding[];
+  /** By the finding's id: for each of its problems, the fixes that hold. */
+  offers: Map<string, Offer[][]>;
   /** What may still clear by itself. Look again at `settlesAt`. */
   pending: { finding: Finding; settlesAt: number }[];
   /** Resources whose earlier calls would tell more. */
@@ -33,8 +36,8 @@ function ask(cause: Cause, mode: Mode, evidence: Evidence): Problem[] {
   return (mode === 'calls' ? cause.inCalls : cause.inAudit)?.(evidence) ?? [];
 }
 
-function marksOf({ on, calls = [], entries = [] }: Problem): string[] {
-  return [on.id, ...calls.map(({ id }) => id), ...entries.map(({ key }) => key)];
+function marksOf({ on, calls = [], entries = [], explains = [] }: Problem): string[] {
+  return [on.id, ...explains, ...calls.map(({ id }) => id), ...entries.map(({ key }) => key)];
 }
 
 /** What is left of a problem, given the marks of the nearer ones. */
@@ -64,7 +67,7 @@ export function judge(evidence: Evidence, mode: Mode, now: number): Verdict {
       .map((problem) => ({ name, problem }));
   });
   const [unsettled, settled] = partition(roots, ({ problem }) => (problem.settlesAt ?? now) > now);
-  const findings = [...indexBy(settled, ({ name }) => [name])].flatMap(([name, same]) =>
+  const found = [...indexBy(settled, ({ name }) => [name])].flatMap(([name, same]) =>
     toFindings(
       name,
       same.map(({ problem }) => problem),
@@ -72,11 +75,17 @@ export function judge(evidence: Evidence, mode: Mode, now: number): Verdict {
     ),
   );
   return {
-    findings: findings.sort(worstFirst),
+    findings: found.map(({ finding }) => finding).sort(worstFirst),
+    offers: new Map(found.map(({ finding, offers }) => [finding.id, offers])),
     pending: unsettled.flatMap(({ name, problem }) =>
-      toFindings(name, [problem], evidence).map((finding) => ({ finding, settlesAt: problem.settlesAt ?? now })),
+      toFindings(name, [problem], evidence).map(({ finding }) => ({ finding, settlesAt: problem.settlesAt ?? now })),
     ),
-    wantsHistoryOf: uniq(settled.flatMap(({ problem }) => problem.wantsHistoryOf ?? [])),
+    wantsHistoryOf: uniq([
+      ...settled.flatMap(({ problem }) => problem.wantsHistoryOf ?? []),
+      ...found.flatMap(({ finding, offers }) =>
+        evidence.plan && offers.flat().some((one) => one.wantsHistory) ? finding.resource.id : [],
+      ),
+    ]),
     evidence,
   };
 }

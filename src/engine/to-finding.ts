@@ -2,8 +2,9 @@ import { createHash } from 'node:crypto';
 import { uniq, uniqBy } from 'es-toolkit';
 import type { Problem } from '../causes/cause.ts';
 import type { Evidence, Subject } from '../evidence/evidence.ts';
-import { ownersAt, toolchainOf } from '../evidence/ownership.ts';
+import { ownersAt } from '../evidence/ownership.ts';
 import { describeCall, inOrder } from '../families/index.ts';
+import { type Offer, offer } from '../fix/offer.ts';
 import { renderFixes } from '../fix/render.ts';
 import { type Call, describeCaller, isResourceId } from '../model/call.ts';
 import { concealed, concealerOf, concealSteps } from '../model/conceal.ts';
@@ -108,7 +109,7 @@ const byWeight = (a: Problem, b: Problem): number =>
   severities.indexOf(a.severity) - severities.indexOf(b.severity) ||
   confidences.indexOf(a.confidence) - confidences.indexOf(b.confidence);
 
-function merge(cause: string, lead: Problem, problems: Problem[], evidence: Evidence): Finding {
+function merge(cause: string, lead: Problem, problems: Problem[], offers: Offer[][], evidence: Evidence): Finding {
   const all = <T>(pick: (problem: Problem) => T | T[] | undefined): T[] =>
     uniqBy(problems.flatMap((problem) => pick(problem) ?? []) as T[], (item) => JSON.stringify(item));
   const calls = inOrder(problems.flatMap((problem) => problem.calls ?? []));
@@ -137,7 +138,7 @@ function merge(cause: string, lead: Problem, problems: Problem[], evidence: Evid
       .slice(0, 3)
       .join(' '),
     evidence: [...callFacts(inOrder([...background, ...calls])), ...all((problem) => problem.facts)],
-    fix: all(({ on, fixes }) => renderFixes(fixes, { toolchain: toolchainOf(evidence, on), region: evidence.region })),
+    fix: renderFixes(offers),
     doubts: [...all((problem) => problem.doubts), ...gaps],
     rules: distinctEntries(problems.flatMap(({ entries = [] }) => entries)).filter(
       (entry): entry is Rule => 'peer' in entry,
@@ -160,10 +161,22 @@ function merge(cause: string, lead: Problem, problems: Problem[], evidence: Evid
   };
 }
 
+/** A finding, with the alternatives for each of its problems as data. */
+export interface Found {
+  finding: Finding;
+  offers: Offer[][];
+}
+
 /** One finding per resource, led by its worst problem, and of equals by the latest. */
-export function toFindings(cause: string, problems: Problem[], evidence: Evidence): Finding[] {
+export function toFindings(cause: string, problems: Problem[], evidence: Evidence): Found[] {
   return [...indexBy(problems, (problem) => [problem.identity ?? problem.on.id]).values()].flatMap((same) => {
     const sorted = same.toReversed().sort(byWeight);
-    return sorted.slice(0, 1).map((lead) => concealing(merge(cause, lead, sorted, evidence), sorted));
+    // Each retry of a call has the same fixes, which are played once.
+    const offers = uniqBy(sorted, ({ fixes }) => JSON.stringify(fixes.map(({ title, steps }) => [title, steps]))).map(
+      ({ fixes, on }) => offer(fixes, on, evidence),
+    );
+    return sorted
+      .slice(0, 1)
+      .map((lead) => ({ finding: concealing(merge(cause, lead, sorted, offers, evidence), sorted), offers }));
   });
 }

@@ -69,22 +69,23 @@ export async function diagnose(calls: Call[], sources: Sources, clock: number): 
 async function readFor(plan: Plan, account: Account): Promise<Live> {
   const needs = unionOf(assemble({ plan }).subjects.map((subject) => subject.topic.reads(subject)));
   const live = await account.read(needs);
-  // A plan does not know the id of a default group that it adopts, so that is found by its VPC.
-  const adopted = changesOf(plan.changes, 'group').flatMap(({ before, after }) =>
-    !before && after?.type === 'aws_default_security_group'
-      ? (groupNamed(live.groups ?? [], 'default', after.vpc)?.id ?? [])
-      : [],
-  );
-  if (adopted.length === 0) return live;
-  const { interfaces } = await account.read({ interfacesOf: [...adopted, ...(needs.interfacesOf ?? [])] });
-  return { ...live, interfaces };
+  const named = indexBy(live.groups ?? [], ({ name = '' }) => [name.toLowerCase()]);
+  // A plan does not know the id of a default group that it adopts, nor of one that has the name which it asks for.
+  const existing = changesOf(plan.changes, 'group').flatMap(({ before, after }) => {
+    const name = after?.type === 'aws_default_security_group' ? 'default' : after?.name;
+    return !before && name ? (groupNamed(named.get(name.toLowerCase()) ?? [], name, after?.vpc)?.id ?? []) : [];
+  });
+  return existing.length > 0 ? account.read(unionOf([needs, { groups: existing, interfacesOf: existing }])) : live;
 }
 
 /** What applying a plan would do. */
 export async function check(plan: Plan, sources: Sources): Promise<Verdict> {
   const [live, states] = await Promise.all([sources.account && readFor(plan, sources.account), sources.states()]);
   const material = { plan, live, states, region: plan.region, ruleQuota: sources.ruleQuota };
-  return judge(assemble({ ...material, ...forecast(material) }), 'plan', Number.POSITIVE_INFINITY);
+  const planned = { ...material, ...forecast(material) };
+  const verdict = judge(assemble(planned), 'plan', Number.POSITIVE_INFINITY);
+  const recorded = sources.history ? (await Promise.all(verdict.wantsHistoryOf.map(sources.history))).flat() : [];
+  return recorded.length > 0 ? judge(assemble({ ...planned, recorded }), 'plan', Number.POSITIVE_INFINITY) : verdict;
 }
 
 /** Every group, connection and table of one account and region, against the states. */

@@ -1,4 +1,4 @@
-import { memoize, partition } from 'es-toolkit';
+import { memoize, once, partition } from 'es-toolkit';
 import type { Topic } from '../families/family.ts';
 import { inOrder, topicsByAction } from '../families/index.ts';
 import { propagations } from '../families/propagation/index.ts';
@@ -19,6 +19,8 @@ export interface Material extends Scope {
   calls?: Call[];
   /** Earlier calls. They put no resource in question. */
   history?: Call[];
+  /** For a plan, the same. They are kept apart from the calls that are forecast. */
+  recorded?: Call[];
   live?: Live;
   readAt?: number;
   judgedAt?: number;
@@ -91,6 +93,7 @@ export function assemble(material: Material): Evidence {
   const tables = subjects(propagations);
   const vpns = subjects(tunnels);
   const gateways = subjects(customerGateways);
+  const past = once(() => assemble({ history: material.recorded, live }));
   return {
     account: material.account ?? calls[0]?.account ?? live.account,
     region: material.region ?? calls[0]?.region ?? live.region,
@@ -102,6 +105,8 @@ export function assemble(material: Material): Evidence {
     group: groups.subject,
     table: tables.subject,
     vpn: vpns.subject,
+    parent: ({ kind }, id) => (kind === 'group' ? groups : tables).subject(id),
+    past: (parent) => (plan ? past().parent(parent.family, parent.id) : parent),
     live,
     readAt: material.readAt,
     judgedAt: material.judgedAt,

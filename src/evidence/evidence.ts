@@ -55,6 +55,9 @@ export interface Evidence extends Scope {
   group(id: string): Group;
   table(id: string): Table;
   vpn(id: string): Vpn;
+  parent(family: Family, id: string): Parent;
+  /** A parent with the calls that were really made on it. In a plan, its own are forecast. */
+  past(parent: Parent): Parent;
   /** As read: for a plan, before the apply. */
   live: Live;
   /** When the account was read. A snapshot does not say. */

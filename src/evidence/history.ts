@@ -1,7 +1,7 @@
 import { memoize } from 'es-toolkit';
 import { isNormalError, keysOf } from '../families/index.ts';
 import { byTerraform, type Call, type RuleCall, succeeded } from '../model/call.ts';
-import type { Entry } from '../model/entry.ts';
+import { type Entry, sharedEntries } from '../model/entry.ts';
 import { indexBy } from '../model/index-by.ts';
 import type { Rule } from '../model/rule.ts';
 import { type Group, type Parent, remembered } from './evidence.ts';
@@ -37,6 +37,18 @@ export function lastCallOn<E extends Entry, C extends Call>(
 /** A repair that puts a rule back does not become its maker. */
 export function makerOf(group: Group, rule: Rule): RuleCall | undefined {
   return changesTo(group, rule).findLast(({ action, caller }) => action === 'authorize' && caller.kind !== 'guard');
+}
+
+/** Whether the calls show that a person made the live entry or, without one, the parent. What AWS puts in is theirs too. */
+export function isMadeByPerson(parent: Parent, entry?: Entry): boolean {
+  const { family, calls } = parent;
+  const last = entry && changesTo(parent, entry).findLast(({ caller }) => caller.kind !== 'guard');
+  if (!entry || (!last && family.isStock?.(entry)))
+    return calls.some((call) => call.action.startsWith('create-') && succeeded(call) && call.caller.kind === 'person');
+  const [made, live] = [last && family.effectOf(last), liveEntries(parent)].map(
+    (all = []) => sharedEntries(all, [entry])[0]?.id,
+  );
+  return last?.action === family.writes.add && last.caller.kind === 'person' && (!made || !live || made === live);
 }
 
 /** The entries that a call asks to have. One that gives only ids gets the rest from wherever those were seen. */

@@ -1,3 +1,5 @@
+import { memoize } from 'es-toolkit';
+import type { Topic } from '../families/family.ts';
 import { byTerraform } from '../model/call.ts';
 import {
   allDeclarations,
@@ -10,7 +12,7 @@ import {
 import { type Entry, sharedEntries } from '../model/entry.ts';
 import type { Resource } from '../model/finding.ts';
 import { indexBy } from '../model/index-by.ts';
-import { type Change, changesOf } from '../model/plan.ts';
+import { type Change, changesOf, type Plan } from '../model/plan.ts';
 import type { Toolchain } from '../model/toolchain.ts';
 import { type Evidence, type Group, type Parent, remembered, type Subject } from './evidence.ts';
 
@@ -27,6 +29,28 @@ interface Ownership<E extends Entry> {
 
 export function liveEntries<E extends Entry>({ live, family }: Parent<E>): E[] | undefined {
   return live && family.entriesIn(live);
+}
+
+const readById = remembered(({ live }: Evidence) =>
+  memoize((topic: Topic) => new Map(topic.liveIn(live)?.map((one) => [one.id, one]))),
+);
+
+/** In a plan, a parent's own `live` is as the apply would leave it. */
+export function liveBeforePlan<E extends Entry>(evidence: Evidence, { family, id }: Parent<E>): E[] | undefined {
+  const read = readById(evidence)(family).get(id);
+  return read && family.entriesIn(read);
+}
+
+export const changesByAddress = remembered(
+  ({ changes }: Plan): Map<string, Change> =>
+    new Map(changes.flatMap((one) => (one.before?.deposed ? [] : [[one.address, one]]))),
+);
+
+/** Whether an address lies in a module from a registry, Git or the like. A state does not show that. */
+export function isInstalled({ plan, states }: Evidence, address: string): boolean | undefined {
+  if (!address.startsWith('module.')) return false;
+  const place = (plan?.state.source ?? states.source)?.placeOf(address);
+  return place ? place.installed !== undefined : plan && changesByAddress(plan).get(address)?.isInstalled;
 }
 
 export function managerOf<E extends Entry>({ live, family }: Parent<E>, entry: E): string | undefined {

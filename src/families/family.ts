@@ -6,6 +6,7 @@ import type { Remedy, Severity } from '../model/finding.ts';
 import type { Fix, Part } from '../model/fix.ts';
 import type { Live, Needs } from '../model/live.ts';
 import type { Change } from '../model/plan.ts';
+import type { Source } from '../model/source.ts';
 import type { Toolchain } from '../model/toolchain.ts';
 /** The parts of a CloudTrail record that differ from one action to the next. */
 export interface Exchange {
@@ -53,6 +54,15 @@ export interface Topic<L extends { id: string } = { id: string }> {
   liveIn(live: Live): L[] | undefined;
   /** What to read from EC2 for a resource that its calls leave in doubt, or that a plan has. */
   reads(resource: { id: string; calls: Call[]; failures: Call[]; changes: Change[] }): Needs;
+}
+
+/** Where new resources are to be declared. */
+export interface Surroundings {
+  toolchain: Toolchain;
+  /** A resource of the module that they go in. Without one, it is the root module. */
+  beside?: string;
+  /** How that module refers to a resource with this id, where it has one. */
+  referenceTo(id: string): string | undefined;
 }
 
 /** The causes that every family shares. */
@@ -108,15 +118,27 @@ export interface Family<E extends Entry = Entry, C extends Call = Call, L extend
     /** Why the parent's own resource removes what it does not list. */
     inline(argument: string, holder?: Owner): string;
   };
+  /** The same entry, where a plan has an address in place of an id that is known after all. */
+  rehomed(entry: E, idOf: (address: string) => string): E;
   fixes: {
-    /** How a resource that wants entries takes over those that are live. */
-    adopt(address: string | undefined, wanted: E[], live: E[], toolchain: Toolchain): Fix;
-    /** A resource for each live entry. */
-    declare(entries: E[], toolchain: Toolchain): Part[];
-    /** How live entries that nothing declares are removed. */
+    /** What a plan does with a resource of this type whose entries go from `had` to `wants`. */
+    actionOf(type: string, had: E[], wants: E[]): Change['action'];
+    /** Whatever `wanted` is for goes on when `removed` goes, given that `others` stay. */
+    isSpared(wanted: E, removed: E, others: E[]): boolean;
+    importing(address: string, entries: E[], live: E[]): Part[];
+    /** How entries are made live, and removed, outside Terraform. */
+    open(entries: E[]): Part[];
     close(entries: E[]): Part[];
-    /** How the parent's own resource comes to leave standalone entries alone. */
-    oneStyle(argument: string, holder?: Owner): Fix;
+    /** How a resource with several entries comes to have an instance for each, by its key. */
+    split?(address: string, entries: E[], source?: Source): { fix: Fix; instances: Map<string, E> } | undefined;
+    /** How a resource with several entries loses one. */
+    dropping?(address: string, entry: E): Part;
+    /** The types that a resource which asks for these may have, the likeliest first. */
+    typesFor(entries: E[], toolchain: Toolchain): string[];
+    /** A resource for each entry. */
+    declare(entries: E[], at: Surroundings): Part[];
+    /** How the parent's own resource comes to leave standalone entries alone. `own` are those that it lists. */
+    oneStyle(argument: string, holder: Owner | undefined, own: E[], at: Surroundings): Fix;
   };
   /** What a repair could do about the entries that a call ran into or removed. */
   remedyFor(role: Role, call: Call, entries: E[], requested: E[]): Remedy | undefined;

@@ -1,19 +1,22 @@
-import { escapeRegExp, lowerFirst } from 'es-toolkit';
+import { escapeRegExp, lowerFirst, partition, uniq, uniqBy } from 'es-toolkit';
 import { join } from 'shlex';
+import { splitAddress, typeOf } from '../model/address.ts';
 import type { FixStep } from '../model/finding.ts';
-import { type Command, type Fix, run, type Step } from '../model/fix.ts';
+import { type Command, type Fix, isStateEdit, run, type StateEdit, type Step } from '../model/fix.ts';
+import { hclArguments, hclBlock, hclString, isAddress, resourceBlock } from '../model/hcl.ts';
 import { indexBy } from '../model/index-by.ts';
+import { digest } from '../model/stand-in.ts';
 import { has, type Toolchain } from '../model/toolchain.ts';
-import { hclArguments, hclBlock, hclString, isAddress } from './hcl.ts';
 
 /** Where a fix will be carried out. */
 export interface Setting {
   toolchain: Toolchain;
   region?: string;
+  /** The workspace that it is for, where the same code has others. */
+  workspace?: string;
 }
 
 type Code = NonNullable<FixStep['code']>;
-type StepOf<Op extends Step['op']> = Extract<Step, { op: Op }>;
 
 const hcl = (blocks: string[]): Code => ({ language: 'hcl', text: blocks.join('\n\n') });
 const shell = (lines: string[]): Code => ({ language: 'shell', text: lines.join('\n') });
@@ -35,76 +38,134 @@ function forgetImportedRules(address: string, setting: Setting): string[] {
   return [`${strays} | tr '\\n' '\\0' | xargs -0 -r ${terraform(setting, 'state', 'rm')}`];
 }
 
-/** Blocks where the user's Terraform has them, and the addresses can stand in one. Otherwise commands. */
-const writers: { [Op in Exclude<Step['op'], 'note'>]: (steps: StepOf<Op>[], setting: Setting) => Code } = {
-  run: (commands, setting) => shell(commands.map((command) => commandLine(command, setting))),
-  import(imports, setting) {
-    const suffix = setting.toolchain.namesRegions && setting.region ? `@${setting.region}` : '';
-    const edits = imports.map(({ address, id }) => ({ address, id: id + suffix }));
-    const lines = edits.flatMap(({ address, id }) => [
-      terraform(setting, 'import', address, id),
-      ...forgetImportedRules(address, setting),
-    ]);
-    const fitsBlocks = lines.length === edits.length && edits.every(({ address }) => isAddress(address));
-    return fitsBlocks && !has(setting.toolchain, 'lacksImportBlocks')
-      ? hcl(edits.map(({ address, id }) => hclBlock('import', { to: { expression: address }, id })))
-      : shell(lines);
-  },
-  move: (edits, setting) =>
-    edits.every(({ address, to }) => isAddress(address) && isAddress(to)) && !has(setting.toolchain, 'lacksMovedBlocks')
-      ? hcl(
-          edits.map(({ address, to }) => hclBlock('moved', { from: { expression: address }, to: { expression: to } })),
-        )
-      : shell(edits.map(({ address, to }) => terraform(setting, 'state', 'mv', address, to))),
-  forget(edits, setting) {
-    const { toolchain } = edits[0]?.state ?? setting;
-    const addresses = edits.map(({ address }) => address);
-    const quirk = toolchain.flavour === 'terraform' ? 'lacksRemovedBlocks' : 'mayRejectRemovedLifecycle';
-    const keep = hclBlock('lifecycle', { destroy: false });
-    // A `removed` block takes no instance key.
-    return addresses.every((address) => isAddress(address) && !address.includes('[')) && has(toolchain, quirk) === false
-      ? hcl(addresses.map((expression) => hclBlock('removed', { from: { expression } }, keep)))
-      : shell([terraform({ toolchain }, 'state', 'rm', ...addresses)]);
-  },
-  declare(edits, { toolchain, region }) {
-    const header = (address: string): string => `resource ${address.split('.').map(hclString).join(' ')}`;
-    return hcl(
-      edits.map(({ address, body }) =>
-        hclBlock(header(address), { ...(toolchain.namesRegions && { region }), ...body }),
-      ),
-    );
-  },
-  set: (edits) =>
-    hcl(
-      [...indexBy(edits, ({ path }) => [path.slice(0, -1).join()])].map(([block, inside]) => {
-        const body = Object.fromEntries(inside.map(({ path, value }) => [path.at(-1), value]));
-        return block ? hclBlock(block, body) : hclArguments(body).join('\n');
-      }),
-    ),
-  remove: (edits) => hcl(edits.map(({ path }) => `# Delete: ${path.join('.')}`)),
-  'add-block': (edits) => hcl(edits.map(({ name, body }) => hclBlock(name, body))),
-};
-
-/** Each note leads the edits or commands that follow it. */
-function stepsOf({ title, steps, risks }: Fix, setting: Setting): FixStep[] {
-  const runs: { text: string; alike: Step[] }[] = [{ text: title, alike: [] }];
-  for (const step of steps) {
-    const alike = runs.at(-1)?.alike ?? [];
-    if (step.op === 'note') runs.push({ text: step.text, alike: [] });
-    else if ((alike[0]?.op ?? step.op) === step.op) alike.push(step);
-    else runs.push({ text: 'Then:', alike: [step] });
-  }
-  const codeOf = (alike: Step[]): Code | undefined =>
-    alike[0] && alike[0].op !== 'note' ? writers[alike[0].op](alike as never, setting) : undefined;
-  return [
-    ...runs.map(({ text, alike }) => ({ text, code: codeOf(alike) })),
-    ...risks.map((risk) => ({ text: `Risk: ${risk}` })),
-  ];
+/** A block does it where the user's Terraform has that block, and the addresses can stand in one. */
+export function needsCommand(edit: StateEdit, setting: Setting): boolean {
+  const { toolchain } = setting;
+  if (edit.byCommand || !isAddress(edit.address)) return true;
+  if (edit.op === 'import')
+    return !!has(toolchain, 'lacksImportBlocks') || forgetImportedRules(edit.address, setting).length > 0;
+  // Where the flavour is not known, neither is the form that `removed` takes in some versions.
+  if (edit.op === 'forget')
+    return has(toolchain, toolchain.flavour ? 'lacksRemovedBlocks' : 'mayRejectRemovedLifecycle') !== false;
+  const mayCrossPackages = [edit.address, edit.to].some(
+    (address) => address.startsWith('module.') && splitAddress(address).resource,
+  );
+  return !isAddress(edit.to) || !!has(toolchain, mayCrossPackages ? 'refusesMovesAcrossPackages' : 'lacksMovedBlocks');
 }
 
-/** Alternatives as the sentences and code of a report. */
-export function renderFixes(fixes: Fix[], setting: Setting): FixStep[] {
-  return fixes.flatMap((one, index) =>
-    stepsOf(index === 0 ? one : { ...one, title: `Or ${lowerFirst(one.title)}` }, setting),
+const importId = (id: string, { toolchain, region }: Setting): string =>
+  toolchain.namesRegions && region ? `${id}@${region}` : id;
+
+function stateCommands(edit: StateEdit, setting: Setting): string[] {
+  const { address } = edit;
+  if (edit.op === 'import')
+    return [
+      terraform(setting, 'import', address, importId(edit.id, setting)),
+      ...forgetImportedRules(address, setting),
+    ];
+  return [terraform(setting, 'state', ...(edit.op === 'move' ? ['mv', address, edit.to] : ['rm', address]))];
+}
+
+const movedBlock = (from: string, to: string): string =>
+  hclBlock('moved', { from: { expression: from }, to: { expression: to } });
+
+export function stateBlock(edit: StateEdit, setting: Setting): string {
+  const { toolchain, workspace } = setting;
+  const { address } = edit;
+  if (edit.op === 'move') return movedBlock(address, edit.to);
+  if (edit.op === 'import') {
+    const isGuarded = workspace !== undefined && !has(toolchain, 'lacksForEachInImports');
+    const for_each = isGuarded
+      ? { expression: `setintersection([terraform.workspace], [${hclString(workspace)}])` }
+      : undefined;
+    return hclBlock('import', { for_each, to: { expression: address }, id: importId(edit.id, setting) });
+  }
+  const onlyForgets = toolchain.flavour === 'opentofu' && has(toolchain, 'mayRejectRemovedLifecycle');
+  const removed = (expression: string): string =>
+    hclBlock('removed', { from: { expression } }, ...(onlyForgets ? [] : [hclBlock('lifecycle', { destroy: false })]));
+  // A `removed` block takes no key, and no resource that is still declared, so such an instance is moved out first.
+  const aside = `${typeOf(address)}.forgotten_${digest(address)}`;
+  return address.includes('[') || edit.blockStays
+    ? `${movedBlock(address, `${aside}[0]`)}\n\n${removed(aside)}`
+    : removed(address);
+}
+
+const isShell = (step: Step, setting: Setting): boolean =>
+  step.op === 'run' || (isStateEdit(step) && needsCommand(step, setting));
+
+/** Steps of one kind. An edit that has no code of its own is told by the words before it. */
+function codeOf(steps: Step[], setting: Setting): Code | undefined {
+  const { toolchain, region } = setting;
+  const sets = steps.filter((step) => step.op === 'set');
+  const pieces = steps.flatMap((step) => {
+    if (step.op === 'run') return commandLine(step, setting);
+    if (isStateEdit(step))
+      return needsCommand(step, setting) ? stateCommands(step, setting) : stateBlock(step, setting);
+    if (step.op === 'declare')
+      return resourceBlock(step.address, { ...(toolchain.namesRegions && { region }), ...step.body });
+    return step.op === 'add-block' ? hclBlock(step.name, step.body) : [];
+  });
+  for (const [block, inside] of indexBy(sets, ({ path }) => [
+    path
+      .slice(0, -1)
+      .filter((name) => name === 'lifecycle')
+      .join(),
+  ])) {
+    const body = Object.fromEntries(inside.map(({ path, value }) => [path.at(-1), value]));
+    pieces.push(block ? hclBlock(block, body) : hclArguments(body).join('\n'));
+  }
+  if (!steps[0] || pieces.length === 0) return undefined;
+  return isShell(steps[0], setting) ? shell(pieces) : hcl(pieces);
+}
+
+const importCaveat =
+  'An import goes in the root module, and its id is for one workspace: in any other it would take the wrong resource. Delete it once it is applied.';
+
+/** Each note leads the edits or commands that follow it. */
+function stepsOf({ title, steps }: Fix, setting: Setting): FixStep[] {
+  const runs: { text: string; alike: Step[] }[] = [{ text: title, alike: [] }];
+  const kindOf = (step: Step): string => (isShell(step, setting) ? 'shell' : step.op);
+  for (const step of steps.filter((one) => one.op === 'note' || codeOf([one], setting))) {
+    const alike = runs.at(-1)?.alike ?? [];
+    if (step.op === 'note') runs.push({ text: step.text, alike: [] });
+    else if (kindOf(alike[0] ?? step) === kindOf(step)) alike.push(step);
+    else runs.push({ text: 'Then:', alike: [step] });
+  }
+  return runs.map(({ text, alike }) => ({ text, code: codeOf(alike, setting) }));
+}
+
+export type Shown = Fix & { setting: Setting; forecast?: unknown; unplayed?: string };
+
+/** What is said once, after the steps of fixes that are taken together. */
+function remarksOn(fixes: Shown[]): FixStep[] {
+  const pastes = fixes.some(({ steps, setting }) =>
+    steps.some((step) => step.op === 'import' && !needsCommand(step, setting)),
   );
+  const risks = uniq(fixes.flatMap((one) => [one.risks, one.unplayed ?? []].flat()));
+  const isProved = risks.length === 0 && fixes.every(({ forecast, blanks }) => forecast && blanks.length === 0);
+  return [
+    ...uniq(fixes.flatMap(({ blanks }) => blanks)),
+    ...(pastes ? [importCaveat] : []),
+    ...risks.map((risk) => `Risk: ${risk}`),
+    ...(isProved
+      ? ['Proved on this plan: the apply passes, cuts and opens nothing, and leaves the next plan empty.']
+      : []),
+  ].map((text) => ({ text }));
+}
+
+/** The sentences and code of a report. Each problem has a list of alternatives. */
+export function renderFixes(problems: Shown[][]): FixStep[] {
+  const lists = uniqBy(problems, (fixes) => JSON.stringify(fixes.map((one) => stepsOf(one, one.setting))));
+  const [plain, several] = partition(lists, ({ length }) => length === 1);
+  const together = plain.flat();
+  return [
+    ...together.flatMap((one) => stepsOf(one, one.setting)),
+    ...(together.length > 0 ? remarksOn(together) : []),
+    ...several.flatMap((fixes) =>
+      fixes.flatMap((one, index) => [
+        ...stepsOf(index === 0 ? one : { ...one, title: `Or ${lowerFirst(one.title)}` }, one.setting),
+        ...remarksOn([one]),
+      ]),
+    ),
+  ];
 }

@@ -34,3 +34,23 @@ export const within = (module: string, address: string): string => (module ? `${
 export const unknownIn = (address: string, attribute: string): string => `(unknown ${attribute} of ${address})`;
 
 export const isUnknown = (text: string): boolean => text.startsWith('(unknown ');
+
+export const typeOf = (address: string): string => splitAddress(address).resource.split('.', 1).join();
+
+/** Equal for all the instances that one block makes through one chain of module calls. */
+export function blockOf(address: string): string {
+  return [...moduleSteps(address).map(({ name }) => `module.${name}`), splitAddress(address).resource].join('.');
+}
+
+/** The same instance, once its block has another name. */
+export function renamed(address: string, name: string): string {
+  const { module, key } = splitAddress(address);
+  return within(module, `${typeOf(address)}.${name}${key}`);
+}
+
+/** Where a move of `from`, which may be a whole resource or module, takes an address. */
+export function moved(address: string, from: string, to: string): string {
+  return address.startsWith(from) && /^($|[.[])/.test(address.slice(from.length))
+    ? to + address.slice(from.length)
+    : address;
+}

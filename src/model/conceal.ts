@@ -21,7 +21,7 @@ function patternsOf(value: string): string[] {
 }
 
 /** Hides the values that Terraform marks sensitive in these resources. Undefined where it marks none. */
-export function concealerOf(owners: Owner[]): ((text: string) => string) | undefined {
+export function concealerOf(owners: Pick<Owner, 'sensitive'>[]): ((text: string) => string) | undefined {
   const values = uniq(owners.flatMap(({ sensitive = [] }) => sensitive)).filter((value) => !blank.has(value));
   if (values.length === 0) return undefined;
   const longestFirst = values.sort((a, b) => b.length - a.length);

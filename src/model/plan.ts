@@ -1,5 +1,6 @@
 import type { Scope } from './call.ts';
 import type { Declaration, DeclarationOf, Owner, StateInfo } from './declaration.ts';
+import type { Scalar } from './fix.ts';
 import { indexBy } from './index-by.ts';
 
 export interface Change<D extends Owner = Declaration> {
@@ -28,8 +29,19 @@ export interface Change<D extends Owner = Declaration> {
   /** Terraform's `action_reason`. */
   reason?: string;
   importing: boolean;
+  /** For a parent, the arguments that cannot change in place, where they are plain values that may be shown. */
+  settings?: { before: Record<string, Scalar>; after: Record<string, Scalar> };
+  /** It lies in a module from a registry, Git or the like. */
+  isInstalled?: boolean;
   /** For each attribute in the configuration, the resources and data sources that it refers to, by full address. */
   references: Record<string, string[]>;
+}
+
+/** What a plan does to a resource of any type. */
+export interface Effect extends Pick<Change, 'address' | 'movedFrom' | 'action' | 'changed'> {
+  type: string;
+  /** A digest of each value that is known before the apply. */
+  values: Map<string, string>;
 }
 
 /** A data source that is read only during the apply. */
@@ -43,6 +55,7 @@ export interface DeferredRead {
 
 export interface Plan {
   state: StateInfo;
+  /** Of one part. See `splitPlan`. */
   region?: string;
   /** Every resource that tfmedic knows, changed or not. */
   changes: Change[];

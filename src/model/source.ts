@@ -1,5 +1,6 @@
 import type { Entry } from './entry.ts';
-import type { Rule } from './rule.ts';
+import type { SourceEdit } from './fix.ts';
+import type { Direction, Rule } from './rule.ts';
 
 export interface Position {
   file: string;
@@ -30,14 +31,41 @@ export interface Wish {
   mayAskFor(entry: Entry): boolean;
 }
 
+/** One `ingress` or `egress` block of a group, as it is written. */
+export interface InlineBlock {
+  /** Its place among the blocks of its kind. */
+  index: number;
+  expressions: Record<string, string>;
+  /** The items of those arguments that are written as lists. */
+  items: Record<string, string[]>;
+  dynamic?: { collection: string; iterator: string };
+  /** Once for a static block. A dynamic one makes rules for each key and value of its collection. */
+  made: { key?: unknown; value?: unknown; rules: Rule[] }[];
+}
+
+/** A range of a file's text, and what takes its place. Line ends are `\n` here, whatever the file has. */
+export interface Splice {
+  file: string;
+  start: number;
+  end: number;
+  text: string;
+}
+
 /** The Terraform source of one plan or state. Undefined always means that it cannot tell. */
 export interface Source {
   folder: string;
   placeOf(address: string): Place | undefined;
+  /** Whether it has the block of an address. */
+  has(address: string): boolean | undefined;
   /** Whether it has this instance. */
   declares(address: string): boolean | undefined;
   createsFirst(address: string): boolean;
   listingOf(address: string, argument: string): Listing | undefined;
   /** Those that are, or may be, on this group. */
   wishesOn(group: string): Wish[] | undefined;
+  /** An argument as it is written. */
+  expressionAt(address: string, argument: string): string | undefined;
+  inlineBlocks(address: string, direction: Direction, group: string): InlineBlock[] | undefined;
+  /** How to make an edit in the user's own code. */
+  splicesFor(edit: SourceEdit): Splice[] | undefined;
 }

@@ -38,8 +38,10 @@ const quirks = {
   revokesOwnProtocol: { version: '0.12.0' },
   omitsCreateFirstFromState: { version: '0.14.0' },
   lacksMovedBlocks: { version: '1.1.0' },
+  refusesMovesAcrossPackages: { version: '1.3.0' },
   lacksImportBlocks: { version: '1.5.0' },
   lacksRemovedBlocks: { version: '1.7.0' },
+  lacksForEachInImports: { version: '1.7.0' },
   // OpenTofu's, which a user agent does not tell from Terraform.
   mayRejectRemovedLifecycle: { version: '1.10.0' },
 } as const;

@@ -64,3 +64,12 @@ export function covers(parts: Rule[], rule: Rule): boolean {
   const halves = touching.every((part) => holdsPeer(part, rule)) ? portHalves(rule) : cidrHalves(rule);
   return halves.length > 0 && halves.every((half) => covers(touching, half));
 }
+
+/** Every packet that both `removed` and `wanted` admit is still admitted by `others`. */
+export function isSpared(wanted: Rule, removed: Rule, others: Rule[]): boolean {
+  if (!overlaps(wanted, removed)) return true;
+  const admits = (rule: Rule): boolean =>
+    covers(others, rule) ||
+    others.some((other) => other.protocol === allProtocols && overlaps(other, rule) && holdsPeer(other, rule));
+  return admits(wanted) || admits(removed);
+}

@@ -2,9 +2,9 @@ import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { onePerRule, revoking, ruleImportId } from '../../src/families/rule/fixes.ts';
-import { hclString, isAddress } from '../../src/fix/hcl.ts';
 import { renderFixes } from '../../src/fix/render.ts';
 import { fix, forget, run, set } from '../../src/model/fix.ts';
+import { hclString, isAddress } from '../../src/model/hcl.ts';
 import { rule } from '../support/story.ts';
 
 const terraform = (version) => ({ flavour: 'terraform', version });

@@ -1,27 +1,23 @@
-import { partition, uniq } from 'es-toolkit';
+import { uniq } from 'es-toolkit';
 import type { Evidence, Parent } from '../../evidence/evidence.ts';
 import { currentEntries, follows, lastingRemovals, requestedBy } from '../../evidence/history.ts';
-import { plannedOn, toolchainOf } from '../../evidence/ownership.ts';
+import { plannedOn } from '../../evidence/ownership.ts';
 import type { Family } from '../../families/family.ts';
 import { keysOf } from '../../families/index.ts';
-import { splitAddress } from '../../model/address.ts';
 import { type Call, succeeded } from '../../model/call.ts';
-import type { Claim, Holder, Owner } from '../../model/declaration.ts';
-import { distinctEntries, type Entry, entriesWithout, sameEntries, sharedEntries } from '../../model/entry.ts';
-import { type Fix, fix, forget, inTurn, run } from '../../model/fix.ts';
+import type { Claim, Holder } from '../../model/declaration.ts';
+import { type Entry, entriesWithout, sameEntries, sharedEntries } from '../../model/entry.ts';
+import { type Ask, ask, fix, inTurn } from '../../model/fix.ts';
 import { indexBy } from '../../model/index-by.ts';
 import type { Change } from '../../model/plan.ts';
 import type { Problem, SharedCause } from '../cause.ts';
-import { duplicatesOn, type FailedRequest, failedAsDuplicates, stuckOn } from './requests.ts';
+import { duplicatesOn, type FailedRequest, failedAsDuplicates, settling, stuckOn } from './requests.ts';
 
 const race =
   'Terraform does not order the create at one address after the destroy at the other. If the create comes first, the destroy then removes what it wanted.';
 
 const swap =
   'The entries of a list have changed places, so each resource is modified to what another still has. EC2 refuses such a modify as a duplicate.';
-
-const forgetOld = (...owners: Owner[]): Fix =>
-  fix('Have Terraform forget the old address, and leave what it declared live.', owners.map(forget));
 
 /** Resources that change in place shift by modifies, which name an entry only by its id. */
 function modifiedAway({ parent, call, requested }: FailedRequest<Entry, Call>): { calls: Call[]; entries: Entry[] } {
@@ -72,7 +68,7 @@ function inCalls(parent: Parent): Problem[] {
         fix(
           cut.length > 0 && !isBlocked
             ? 'Apply again now: nothing is in the way any more.'
-            : 'Run tfmedic check on a new plan, which prints the moves or imports that settle it.',
+            : 'Run tfmedic fix in the root module, which plans and prints the moves or imports that settle it.',
           `Next time, add a moved block with the rename, or key the ${family.words.entry}s with for_each.`,
         ),
       ],
@@ -93,18 +89,15 @@ function heldBack(parent: Parent, evidence: Evidence): Problem[] {
     const isOneStack = makers.every(({ caller }) => caller.principal === call.caller.principal);
     const isReordered = keysOf(call).join() !== owner.entries.map(({ key }) => key).join();
     if (isDeclared ?? !(owner.createBeforeDestroy && isOneStack && !isReordered)) return [];
-    const isSameType = !call.address || splitAddress(call.address).resource.startsWith(`${owner.type}.`);
-    const adoption = parent.family.fixes.adopt(call.address, requested, inTheWay, toolchainOf(evidence, parent));
-    const move = fix(
-      `Tell Terraform that it has moved${call.address ? '' : ', to the address that the error gives'}. Do not delete the new resource: the old one is then destroyed.`,
-      { op: 'move', address: owner.address, to: call.address ?? `${owner.type}.NEW_NAME` },
-    );
     return {
       ...stuckOn(duplicate),
       confidence: isDeclared === false ? 'certain' : 'likely',
       summary: `Terraform failed to move ${describe(requested, 3)} from ${owner.address} to ${call.address ?? 'another address'}. Nothing was lost.`,
       why: `The resource was renamed, and the destroy at its old address waits for the create, which fails on the ${words.entry} that is still live.`,
-      fixes: [isSameType ? move : inTurn(forgetOld(owner), adoption)],
+      fixes: settling(duplicate, evidence, ask(owner.address, [])).map((one) => ({
+        ...inTurn(one, fix('Do not delete the new resource: the old one is then destroyed.')),
+        state: owner.state,
+      })),
       doubts:
         isDeclared === false
           ? []
@@ -146,63 +139,21 @@ function shiftsIn(parent: Parent): Shift[] {
   });
 }
 
-/**
- * Terraform refuses a `moved` block whose source is still declared, and chains those that share an address. So shifted
- * indexes take commands, which first park what is in the way; what is parked and not moved on is destroyed.
- */
-function moving(shifts: Shift[], { words }: Family): Fix {
-  if (shifts.every(({ from, to }) => from.action === 'delete' && to.action === 'create'))
-    return fix(
-      `Tell Terraform that the ${words.entry} has moved, so that nothing is ${words.remove}d.`,
-      shifts.map(({ from, to }) => ({ op: 'move' as const, address: from.address, to: to.address })),
-    );
-  const taken = shifts.filter(({ to }) => to.action !== 'create');
-  const parked = new Map(taken.map(({ to }, index) => [to.address, `${to.after?.type}.parked_${index}`]));
-  const moves = [...parked, ...shifts.map(({ from, to }) => [parked.get(from.address) ?? from.address, to.address])];
-  return fix(
-    `Move the ${words.entry}s to their new addresses in the state (moved blocks cannot shift indexes), then plan again.`,
-    moves.map((addresses) => run('terraform', 'state', 'mv', ...addresses)),
-  );
+/** A holder that gains an entry shows no change, so only the shift tells that it lists it. */
+function askOf({ address, after }: Shift['to'], { argumentOf }: Family): Ask {
+  const { inline, entries = [] } = (after ?? {}) as Partial<Holder<Entry>>;
+  return inline
+    ? {
+        ...ask(
+          address,
+          entries.filter((entry) => inline.includes(argumentOf(entry))),
+        ),
+        inline,
+      }
+    : ask(address);
 }
 
-/** No block moves a resource to another type or other entries, so it is forgotten, and its entries are adopted. */
-function forgetting(shifts: Shift[], parent: Parent, evidence: Evidence): Fix {
-  const { family } = parent;
-  const shifted = shifts.flatMap(({ entries }) => entries);
-  const sources = uniq(shifts.map(({ from }) => from));
-  const targets = uniq(shifts.map(({ to }) => to)).filter(({ kind }) => kind === family.declaredBy.claim);
-  const keepsAll = sources.every(
-    ({ action, before }) => action === 'delete' && entriesWithout(before.entries, shifted).length === 0,
-  );
-  if (!keepsAll || targets.some(({ action }) => action !== 'create'))
-    return fix(
-      `Apply in two steps: first remove the ${family.words.entry} from its old address, then add it at the new one.`,
-      { risk: 'Its traffic is cut in between.' },
-    );
-  const described = family.liveIn(evidence.live)?.find(({ id }) => id === parent.id);
-  const live = distinctEntries([...sharedEntries(described ? family.entriesIn(described) : [], shifted), ...shifted]);
-  const toolchain = toolchainOf(evidence, parent);
-  return inTurn(
-    forgetOld(...sources.map(({ before }) => before)),
-    ...targets.map(({ address, after }) => family.fixes.adopt(address, after?.entries ?? [], live, toolchain)),
-  );
-}
-
-/** How to make the same shifts in the state alone, so that nothing is removed. */
-function fixFor(shifts: Shift[], parent: Parent, evidence: Evidence): Fix {
-  const [plain, other] = partition(
-    shifts,
-    ({ from: { before }, to: { after } }) => after?.type === before.type && sameEntries(before.entries, after.entries),
-  );
-  return inTurn(
-    plain.length > 0 && moving(plain, parent.family),
-    other.length > 0 && forgetting(other, parent, evidence),
-    shifts.some(({ from }) => /\[\d+\]$/.test(from.address)) &&
-      fix(`Key the ${parent.family.words.entry}s with for_each, so that an edit to the list moves no other.`),
-  );
-}
-
-function inPlan(parent: Parent, evidence: Evidence): Problem[] {
+function inPlan(parent: Parent): Problem[] {
   const { describe, words, declaredBy } = parent.family;
   const shifts = shiftsIn(parent);
   const [first] = shifts;
@@ -230,7 +181,12 @@ function inPlan(parent: Parent, evidence: Evidence): Problem[] {
       })),
       owners: shifts.flatMap(({ from, to }) => [to.after ?? [], from.before].flat()),
       entries,
-      fixes: [fixFor(shifts, parent, evidence)],
+      fixes: [
+        fix(
+          '',
+          shifts.flatMap(({ from, to }) => [ask(from.address), askOf(to, parent.family)]),
+        ),
+      ],
     },
   ];
 }

@@ -1,11 +1,11 @@
-import { uniqBy } from 'es-toolkit';
+import { sortBy, uniqBy } from 'es-toolkit';
 import type { Evidence, Parent } from '../../evidence/evidence.ts';
 import { currentEntries, lastCallOn } from '../../evidence/history.ts';
 import { holdersOf, isInState, ownershipOf, ownersOf, plannedOn } from '../../evidence/ownership.ts';
 import { byTerraform, type Call } from '../../model/call.ts';
 import type { Claim } from '../../model/declaration.ts';
 import { type Entry, entriesWithout, includesEntry, repeatedEntries, sharedEntries } from '../../model/entry.ts';
-import { fix, forget } from '../../model/fix.ts';
+import { ask, fix, type Part } from '../../model/fix.ts';
 import { destroys } from '../../model/plan.ts';
 import { declares, noStateDoubt, type Problem, requester, type SharedCause } from '../cause.ts';
 import { removedThoughDeclared } from './flaps.ts';
@@ -19,10 +19,17 @@ function wasImported({ call, requested, makers, owners }: Duplicate<Entry, Call>
   );
 }
 
+/** Takes entries out of a resource: all of it, or those peers where it has others. */
+function withdrawing({ family }: Parent, address: string, entries: Entry[], shared: Entry[]): Part[] {
+  const rest = entriesWithout(entries, shared);
+  if (rest.length === 0) return [{ op: 'delete', address }];
+  return [...shared.flatMap((entry) => family.fixes.dropping?.(address, entry) ?? []), ask(address, rest)];
+}
+
 function secondOwner(parent: Parent, evidence: Evidence): Problem[] {
   const { describe, words } = parent.family;
   return duplicatesOn(parent).flatMap((duplicate) => {
-    const { call, inTheWay, makers, twin, owners } = duplicate;
+    const { call, requested, inTheWay, makers, twin, owners } = duplicate;
     // A failed update leaves the holder with the blocks that it wanted.
     const inline = holdersOf(parent).find(
       ({ entries }) => sharedEntries(repeatedEntries(entries), inTheWay).length > 0,
@@ -40,6 +47,7 @@ function secondOwner(parent: Parent, evidence: Evidence): Problem[] {
     const sure = call.planned || (isDeclared && (makers.length > 0 || call.address !== undefined));
     const failing = call.address ?? 'the resource that fails';
     const keepOne = `take the ${words.entry} out of ${inline && !owners[0] ? 'one of the two blocks' : failing}`;
+    const isClaim = plannedOn(parent, 'claim').some(({ address }) => address === call.address);
     const isNamed = isDeclared || twin !== undefined;
     return {
       ...stuck,
@@ -54,6 +62,18 @@ function secondOwner(parent: Parent, evidence: Evidence): Problem[] {
         ? [
             fix(
               `Keep one owner: ${keepOne}. Do not import it there, since destroying either resource would then remove it for both.`,
+              isClaim &&
+                withdrawing(
+                  parent,
+                  failing,
+                  requested,
+                  twin && !owners[0]
+                    ? inTheWay
+                    : sharedEntries(
+                        requested,
+                        owners.flatMap(({ entries }) => entries),
+                      ),
+                ),
             ),
           ]
         : [
@@ -74,11 +94,15 @@ function secondOwner(parent: Parent, evidence: Evidence): Problem[] {
 }
 
 /** Both made it into a state: EC2 took the second, or it was imported, or the entry was gone between their creates. */
-function sharedInStates(parent: Parent): Problem[] {
+function sharedInStates(parent: Parent, { plan }: Evidence): Problem[] {
   const { describe, words } = parent.family;
   const shared = [...ownershipOf(parent).ownersByKey.values()].filter((owners) => owners.length > 1);
   return shared.flatMap((declaring) => {
-    const current = declaring.filter((owner) => !owner.deposed);
+    // The plan's own stack is the one that the user is about to change.
+    const current = sortBy(
+      declaring.filter((owner) => !owner.deposed),
+      [({ state }) => state === plan?.state],
+    );
     const [first, ...others] = uniqBy(current, ({ address, state }) => `${address} ${state.lineage ?? state.name}`);
     const [second] = others;
     if (!first || !second) return [];
@@ -96,12 +120,15 @@ function sharedInStates(parent: Parent): Problem[] {
       owners: [first, ...others],
       entries,
       fixes: [
-        fix(
-          `Keep one owner: delete ${spare.map(({ address }) => address).join(', ')} from its configuration, and have ${second.state.name} forget it, so that the ${words.entry} stays.`,
-          spare.map(forget),
-          spare.some((owner) => owner.entries.length > entries.length) &&
-            'Then declare and import its other peers anew.',
-        ),
+        {
+          ...fix(
+            `Keep one owner: take the ${words.entry} out of ${spare.map(({ address }) => address).join(', ')}, in the configuration of ${second.state.name}.`,
+            spare.flatMap((owner) =>
+              withdrawing(parent, owner.address, owner.entries, sharedEntries(owner.entries, first.entries)),
+            ),
+          ),
+          state: second.state,
+        },
       ],
     };
   });
@@ -140,7 +167,7 @@ function toBeDestroyedForBoth(parent: Parent): Problem[] {
       ...takenFromBoth(parent, entries, owner),
       summary: `Destroying ${address} ${family.words.remove}s ${family.describe(entries, 3)}, which ${owner.address} still declares.`,
       owners: [before, owner],
-      fixes: [fix(`Have Terraform forget ${address} instead.`, forget(before))],
+      fixes: [fix('', ask(address))],
     };
   });
 }
@@ -173,7 +200,7 @@ export const declaredTwice: SharedCause = {
   inCalls: (parent, evidence) => [...secondOwner(parent, evidence), ...destroyedForBoth(parent)],
   inPlan: (parent, evidence) => [
     ...secondOwner(parent, evidence),
-    ...sharedInStates(parent),
+    ...sharedInStates(parent, evidence),
     ...toBeDestroyedForBoth(parent),
   ],
   inAudit: sharedInStates,

@@ -1,13 +1,24 @@
 import type { Evidence, Parent } from '../../evidence/evidence.ts';
 import { callsTo, currentEntries, lastCallOn, lastingRemovals } from '../../evidence/history.ts';
-import { holdersOf, isInState, ownershipOf, ownersOf, plannedOn, predates } from '../../evidence/ownership.ts';
+import {
+  holdersOf,
+  isInState,
+  isInstalled,
+  liveBeforePlan,
+  ownershipOf,
+  ownersOf,
+  plannedOn,
+  predates,
+} from '../../evidence/ownership.ts';
+import { splitAddress } from '../../model/address.ts';
 import { byTerraform } from '../../model/call.ts';
-import { declarationsOf, type Holder, type Owner } from '../../model/declaration.ts';
-import { type Entry, entriesWithout, sharedEntries } from '../../model/entry.ts';
-import { fix } from '../../model/fix.ts';
+import { type Claim, declarationsOf, type Holder, type Owner } from '../../model/declaration.ts';
+import { distinctEntries, type Entry, entriesWithout, sharedEntries } from '../../model/entry.ts';
+import { ask, type Fix, fix } from '../../model/fix.ts';
 import type { Change } from '../../model/plan.ts';
 import { minute } from '../../model/time.ts';
 import { declares, noStateDoubt, type Problem, type SharedCause } from '../cause.ts';
+import { surroundingsOf } from '../surroundings.ts';
 import { flapsOn, isMutual, removedThoughDeclared } from './flaps.ts';
 
 const inlineUnproved =
@@ -16,8 +27,45 @@ const inlineUnproved =
 const rivalOf = (parent: Parent): Owner | undefined =>
   declarationsOf(parent.declared, 'exclusive')[0] ?? holdersOf(parent)[0];
 
+function oneStyle(evidence: Evidence, parent: Parent, argument: string, owners: Claim<Entry>[], rival?: Owner): Fix[] {
+  const { fixes, argumentOf, words } = parent.family;
+  const holder = holdersOf(parent).find((one) => one === rival);
+  const listed = holder?.entries.filter((entry) => argumentOf(entry) === argument) ?? [];
+  const standalone = ownershipOf(parent).standalone.flatMap(({ entries }) => entries);
+  // A holder in a state may also list what a refresh saw, and what a failed update wanted.
+  const live = evidence.plan ? (liveBeforePlan(evidence, parent) ?? []) : currentEntries(parent);
+  const own = distinctEntries([...sharedEntries(live, listed), ...(evidence.plan ? listed : [])]);
+  const at = surroundingsOf(evidence, parent, holder);
+  const standaloneOnly = {
+    ...fixes.oneStyle(argument, holder, entriesWithout(own, standalone), at),
+    state: holder?.state,
+  };
+  if (!holder || !isInstalled(evidence, holder.address)) return [standaloneOnly];
+  const inlineOnly = fix(
+    `Use one style: give the ${words.entry} to ${splitAddress(holder.address).module} through its inputs, and delete ${owners.map(({ address }) => address).join(', ') || 'the standalone resource'}.`,
+    owners.map(({ address }) => ({ op: 'delete' as const, address })),
+    {
+      ...ask(holder.address, [
+        ...own,
+        ...entriesWithout(
+          owners.flatMap(({ entries }) => entries),
+          own,
+        ),
+      ]),
+      inline: [argument],
+    },
+    { blank: "The module's documentation names that input." },
+  );
+  return [standaloneOnly, inlineOnly];
+}
+
 /** `rival` is the holder with inline entries, or its exclusive list, where a state shows it. */
-function conflict(parent: Parent, entries: Entry[], rival: Owner | undefined = rivalOf(parent)): Problem {
+function conflict(
+  evidence: Evidence,
+  parent: Parent,
+  entries: Entry[],
+  rival: Owner | undefined = rivalOf(parent),
+): Problem {
   const { family } = parent;
   const { words } = family;
   const owners = ownersOf(parent, entries);
@@ -42,7 +90,7 @@ function conflict(parent: Parent, entries: Entry[], rival: Owner | undefined = r
           fix(`Add the ${words.entry}'s id to ${argument}_${words.entry}_ids of ${exclusive}.`),
           fix(`Delete that resource, which ${words.remove}s nothing.`),
         ]
-      : [family.fixes.oneStyle(argument, rival)],
+      : oneStyle(evidence, parent, argument, owners, rival),
   };
 }
 
@@ -56,7 +104,7 @@ function repeated(parent: Parent, evidence: Evidence): Problem[] {
     // One stack whose state lacks the entry has just added and removed it twice.
     if (!declared && ((oneStack && isInState(evidence, parent)) || isMutual(parent, flap))) return [];
     return {
-      ...conflict(parent, entries),
+      ...conflict(evidence, parent, entries),
       calls,
       remedy: declared && cut ? parent.family.remedyFor('inline-vs-standalone', removed, entries, []) : undefined,
       ...(!declared && { confidence: 'likely' as const, doubts: [noStateDoubt] }),
@@ -67,14 +115,14 @@ function repeated(parent: Parent, evidence: Evidence): Problem[] {
 const isInlineFor = (parent: Parent, entries: Entry[]): boolean =>
   holdersOf(parent).some(({ inline }) => entries.some((entry) => inline.includes(parent.family.argumentOf(entry))));
 
-function removedOnce(parent: Parent): Problem[] {
+function removedOnce(parent: Parent, evidence: Evidence): Problem[] {
   return removedThoughDeclared(parent)
     .filter(
       ({ call, byHolder }) =>
         byHolder && !flapsOn(parent).some((flap) => flap.removed === call && byTerraform(flap.added)),
     )
     .map(({ call, entries, makers, settlesAt }) => ({
-      ...conflict(parent, entries),
+      ...conflict(evidence, parent, entries),
       confidence: isInlineFor(parent, entries) ? 'certain' : 'likely',
       calls: [call],
       background: makers,
@@ -134,13 +182,13 @@ function destroyedThoughInline(parent: Parent): Problem[] {
   });
 }
 
-function unlisted(parent: Parent): Problem[] {
+function unlisted(parent: Parent, evidence: Evidence): Problem[] {
   const { standalone, liveByKey } = ownershipOf(parent);
   return declarationsOf(parent.declared, 'exclusive').flatMap((exclusive) => {
     const isUnlisted = ({ key, id = liveByKey.get(key)?.id }: Entry): boolean =>
       id !== undefined && !exclusive.ruleIds.includes(id);
     const entries = standalone.flatMap((owner) => owner.entries.filter(isUnlisted));
-    return entries.length > 0 ? conflict(parent, entries, exclusive) : [];
+    return entries.length > 0 ? conflict(evidence, parent, entries, exclusive) : [];
   });
 }
 
@@ -148,7 +196,13 @@ const wishedBy = ({ id }: Parent, { address, state }: Owner): Entry[] =>
   state.source?.wishesOn(id)?.flatMap((wish) => (wish.address === address && wish.rules) || []) ?? [];
 
 /** The standalone entries that an inline argument leaves out. `change` is the holder's, where a plan has it. */
-function leftOut(parent: Parent, holder: Holder<Entry>, argument: string, change?: Change<Holder<Entry>>): Problem[] {
+function leftOut(
+  evidence: Evidence,
+  parent: Parent,
+  holder: Holder<Entry>,
+  argument: string,
+  change?: Change<Holder<Entry>>,
+): Problem[] {
   const { family } = parent;
   const standalone = ownershipOf(parent).standalone.flatMap(({ entries }) => entries);
   const beside = standalone.filter((entry) => family.argumentOf(entry) === argument && !family.isExempt?.(entry));
@@ -165,7 +219,7 @@ function leftOut(parent: Parent, holder: Holder<Entry>, argument: string, change
   const calls = callsTo(parent, 'remove').filter(
     (call) => call.address === holder.address && sharedEntries(family.effectOf(call), entries).length > 0,
   );
-  const problem = { ...conflict(parent, entries, holder), calls };
+  const problem = { ...conflict(evidence, parent, entries, holder), calls };
   if (removes) return [{ ...problem, severity: 'critical' }];
   if (listing) return [{ ...problem, severity: 'high' }];
   const doubts = [`Only the source shows ignore_changes. If it has ${argument}, there is no conflict.`];
@@ -174,12 +228,14 @@ function leftOut(parent: Parent, holder: Holder<Entry>, argument: string, change
     : [{ ...problem, severity: 'high', confidence: 'likely', doubts }];
 }
 
-function inPlan(parent: Parent): Problem[] {
+function inPlan(parent: Parent, evidence: Evidence): Problem[] {
   const planned = plannedOn(parent, 'holder');
   const isAddedTo = plannedOn(parent, 'claim').some(({ action }) => action !== 'no-op');
   return holdersOf(parent).flatMap((holder) => {
     const change = planned.find(({ after }) => after === holder);
-    return (change || isAddedTo ? holder.inline : []).flatMap((argument) => leftOut(parent, holder, argument, change));
+    return (change || isAddedTo ? holder.inline : []).flatMap((argument) =>
+      leftOut(evidence, parent, holder, argument, change),
+    );
   });
 }
 
@@ -187,7 +243,7 @@ function inPlan(parent: Parent): Problem[] {
  * An inline update leaves a holder that lists just what is live, and a standalone entry that is gone. That it is inline
  * shows in its type, or in the undeclared entries that it lists.
  */
-function inAudit(parent: Parent): Problem[] {
+function inAudit(parent: Parent, evidence: Evidence): Problem[] {
   const { unmet, undeclared } = ownershipOf(parent);
   const { argumentOf, traits } = parent.family;
   const [holder] = holdersOf(parent);
@@ -197,11 +253,11 @@ function inAudit(parent: Parent): Problem[] {
   const inline = new Set([...holder.inline, ...listed.map(argumentOf).filter(isUnsettled)]);
   const absent = unmet.flatMap(({ entries }) => entries);
   const gone = entriesWithout(absent, holder.entries).filter((entry) => inline.has(argumentOf(entry)));
-  if (gone.length === 0) return holder.inline.flatMap((argument) => leftOut(parent, holder, argument));
+  if (gone.length === 0) return holder.inline.flatMap((argument) => leftOut(evidence, parent, holder, argument));
   const own = listed.filter((entry) => gone.some((other) => argumentOf(other) === argumentOf(entry)));
   return [
     {
-      ...conflict(parent, gone, holder),
+      ...conflict(evidence, parent, gone, holder),
       severity: traits.whenMissing,
       entries: [...gone, ...own],
       ...(gone.map(argumentOf).some(isUnsettled) && { confidence: 'likely' as const, doubts: [inlineUnproved] }),
@@ -213,7 +269,9 @@ export const inlineVsStandalone: SharedCause = {
   role: 'inline-vs-standalone',
   givesWayTo: ['revoke-wrong-protocol', 'address-shift'],
   inCalls: (parent, evidence) =>
-    parent.deleted ? [] : [...repeated(parent, evidence), ...removedOnce(parent), ...destroyedThoughInline(parent)],
-  inPlan: (parent) => [...inPlan(parent), ...unlisted(parent)],
-  inAudit: (parent) => [...unlisted(parent), ...inAudit(parent)],
+    parent.deleted
+      ? []
+      : [...repeated(parent, evidence), ...removedOnce(parent, evidence), ...destroyedThoughInline(parent)],
+  inPlan: (parent, evidence) => [...inPlan(parent, evidence), ...unlisted(parent, evidence)],
+  inAudit: (parent, evidence) => [...unlisted(parent, evidence), ...inAudit(parent, evidence)],
 };

@@ -1,12 +1,12 @@
 import type { Evidence, Parent } from '../../evidence/evidence.ts';
-import { isInState, managerOf, toolchainOf } from '../../evidence/ownership.ts';
+import { isInState, managerOf } from '../../evidence/ownership.ts';
 import { byTerraform, type Call, describeCaller } from '../../model/call.ts';
 import type { Entry } from '../../model/entry.ts';
 import { fix } from '../../model/fix.ts';
 import { isoTime } from '../../model/time.ts';
 import { type Problem, requester, type SharedCause, unseenStateDoubt } from '../cause.ts';
-import { type Duplicate, duplicatesOn, nearerCauses, stuckOn } from './requests.ts';
-import { leftByLastBlock, undeclared, unsaved, withSecondOwnerRisk } from './undeclared.ts';
+import { type Duplicate, duplicatesOn, nearerCauses, settling, stuckOn } from './requests.ts';
+import { leftByLastBlock, undeclared, unsaved } from './undeclared.ts';
 
 function origin({ parent: { family }, call, inTheWay, makers: [maker] }: Duplicate<Entry, Call>): string {
   if (!maker) return family.words.origin(inTheWay);
@@ -28,17 +28,14 @@ function inTheWay(parent: Parent, evidence: Evidence): Problem[] {
       // Marks on a parent say less than a call on record.
       const isMadeByOthers = makers.some((maker) => byTerraform(maker) || maker.caller.kind === 'person');
       const [manager] = isMadeByOthers ? [] : inTheWay.flatMap((entry) => managerOf(parent, entry) ?? []);
-      const adoption = family.fixes.adopt(call.address, requested, inTheWay, toolchainOf(evidence, parent));
       return {
         ...stuckOn(duplicate),
         confidence: known || makers.length > 0 ? 'likely' : 'possible',
         summary: `${requester(call)} adds ${family.describe(inTheWay, 3)}, which is already there${known ? ' and in no state that was read' : ''}.`,
         why: `Terraform never adopts a ${entry} that exists. ${manager ? `This one has the marks of ${manager}, which keeps it.` : origin(duplicate)}`,
-        fixes: [
-          manager
-            ? fix(`Leave the ${entry} to ${manager}: take it out of ${call.address ?? 'the resource that fails'}.`)
-            : withSecondOwnerRisk(adoption, parent),
-        ],
+        fixes: manager
+          ? [fix(`Leave the ${entry} to ${manager}: take it out of ${call.address ?? 'the resource that fails'}.`)]
+          : settling(duplicate, evidence),
         doubts: [unseenStateDoubt(evidence)],
         remedy: family.remedyFor('outside-state', call, inTheWay, requested),
       };

@@ -1,11 +1,14 @@
 import { uniq } from 'es-toolkit';
 import { breath } from '../../evidence/applies.ts';
-import { type Parent, remembered, type Subject } from '../../evidence/evidence.ts';
+import { type Evidence, type Parent, remembered, type Subject } from '../../evidence/evidence.ts';
 import { currentEntries, follows, lastCallOn, requestedBy } from '../../evidence/history.ts';
-import { isListedByHolder, ownersOf } from '../../evidence/ownership.ts';
+import { isListedByHolder, ownersOf, toolchainOf } from '../../evidence/ownership.ts';
+import { resourceTypes } from '../../families/index.ts';
+import { typeOf } from '../../model/address.ts';
 import { type Call, type RuleCall, succeeded } from '../../model/call.ts';
 import type { Claim } from '../../model/declaration.ts';
 import { type Entry, sharedEntries } from '../../model/entry.ts';
+import { ask, type Fix, fix, type Part } from '../../model/fix.ts';
 import type { Rule } from '../../model/rule.ts';
 import { isLive, type Problem } from '../cause.ts';
 
@@ -115,6 +118,35 @@ export function stuckOn({ parent, call, inTheWay, makers, owners }: Duplicate<En
     entries: inTheWay,
     wantsHistoryOf: makers.length === 0 && !call.planned ? [parent.id] : [],
   } satisfies Partial<Problem>;
+}
+
+export const unnamed = 'For the address, put the one that the error gives, with its module and key.';
+
+/**
+ * The resource behind a failed request comes to hold what it asked for. CloudTrail does not name it, so there each type
+ * that it may have gets a fix.
+ */
+export function settling(
+  { parent, call, requested }: FailedRequest<Entry, Call>,
+  evidence: Evidence,
+  ...first: Part[]
+): Fix[] {
+  const { family } = parent;
+  const { entry, parent: parentWord } = family.words;
+  const planAgain = (name: string): Fix =>
+    fix(`Plan again${name}: the refresh takes the live ${entry} into its inline ${entry}s.`);
+  const { address } = call;
+  if (address && resourceTypes.get(typeOf(address))?.kind === family.declaredBy.holder)
+    return [planAgain(` for ${address}`)];
+  if (address) return [fix('', first, ask(address, requested))];
+  return [
+    ...family.fixes.typesFor(requested, toolchainOf(evidence, parent)).map((type) =>
+      fix(`If the error names an ${type}, keep that resource.`, first, ask(`${type}.NAME`, requested), {
+        blank: unnamed,
+      }),
+    ),
+    planAgain(`, if the error names the ${parentWord}'s own resource`),
+  ];
 }
 
 /** Whether a call belongs to the last apply that its caller made on the resource. */

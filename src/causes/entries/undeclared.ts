@@ -1,17 +1,11 @@
 import type { Evidence, Parent } from '../../evidence/evidence.ts';
-import { holdersOf, liveEntries, managerOf, ownershipOf, ownersOf, toolchainOf } from '../../evidence/ownership.ts';
+import { holdersOf, liveEntries, managerOf, ownershipOf, ownersOf } from '../../evidence/ownership.ts';
 import { type Entry, sharedEntries } from '../../model/entry.ts';
 import type { Severity } from '../../model/finding.ts';
-import { type Fix, fix, run, set } from '../../model/fix.ts';
+import { ask, fix, run, set } from '../../model/fix.ts';
 import type { Wish } from '../../model/source.ts';
 import { isLive, onEntries, type Problem, unseenStateDoubt } from '../cause.ts';
-
-export function withSecondOwnerRisk(adoption: Fix, { family }: Parent): Fix {
-  const risk = `If another stack declares the ${family.words.entry}, an import makes a second owner, and a destroy in either stack then removes it for both.`;
-  return adoption.steps.some(({ op }) => op === 'import')
-    ? { ...adoption, risks: [...adoption.risks, risk] }
-    : adoption;
-}
+import { surroundingsOf } from '../surroundings.ts';
 
 /** What a source asks of a parent, whether or not its state has that. */
 function wishesOn({ id, declared }: Parent): Wish[] {
@@ -36,7 +30,7 @@ export function unsaved(parent: Parent, evidence: Evidence): Problem[] {
       why: `Terraform never adopts a ${family.words.entry} that exists, so the next apply fails on it.`,
       facts: isLive(parent, entries),
       owners: holdersOf(parent),
-      fixes: [withSecondOwnerRisk(family.fixes.adopt(address, rules, entries, toolchainOf(evidence, parent)), parent)],
+      fixes: [fix('', ask(address, rules))],
       doubts: [unseenStateDoubt(evidence)],
     }));
   });
@@ -63,8 +57,7 @@ export function undeclared(parent: Parent, evidence: Evidence): Problem[] {
         'Find out who made it, and whether it carries traffic.',
         run('tfmedic', 'why', id),
         'If it is wanted, declare it.',
-        family.fixes.declare(entries, toolchainOf(evidence, parent)),
-        { risk: `If another stack declares the ${entry}, an import makes a second owner.` },
+        family.fixes.declare(entries, surroundingsOf(evidence, parent)),
       ),
     ],
     doubts: [
@@ -96,9 +89,7 @@ export function leftByLastBlock(parent: Parent, evidence: Evidence): Problem[] {
     const emptyList = fix(
       `If it is meant to be closed, put this in place of the ${argument} blocks, and apply.`,
       set(holder.address, argument, []),
-      {
-        risk: `That ${family.words.remove}s every ${argument} ${entry} of the ${parentWord}, any other stack's too. To see who made them: tfmedic why ${id}`,
-      },
+      { ...ask(holder.address, []), inline: [argument] },
     );
     return onEntries(unwished, (entries) => ({
       on: parent,

@@ -1,16 +1,18 @@
+import { uniq } from 'es-toolkit';
 import type { Evidence, Group } from '../../evidence/evidence.ts';
 import { lastCallOn } from '../../evidence/history.ts';
 import { groupResources } from '../../evidence/ownership.ts';
 import { effectOf } from '../../families/rule/calls.ts';
-import { inlineBlock } from '../../families/rule/fixes.ts';
+import { inlineBlocks } from '../../families/rule/declare.ts';
 import { byTerraform, callsOf, type RuleCall, succeeded } from '../../model/call.ts';
 import type { DeclaredGroup, DeclaredRules } from '../../model/declaration.ts';
 import { entriesWithout } from '../../model/entry.ts';
-import { fix } from '../../model/fix.ts';
+import { ask, fix, inTurn } from '../../model/fix.ts';
 import { changesOf } from '../../model/plan.ts';
 import { allProtocols, describeRules, type Rule, toRule } from '../../model/rule.ts';
 import { minute, second } from '../../model/time.ts';
 import { type Cause, noAccountDoubt, type Problem } from '../cause.ts';
+import { surroundingsOf } from '../surroundings.ts';
 import { holderFacts, interfacesOf, workloadsOf } from './group-holders.ts';
 
 export const defaultGroupWiped: Cause = {
@@ -26,7 +28,7 @@ export const defaultGroupWiped: Cause = {
       // An older response does not say which rule an id was.
       const unknown = since.length > 0 ? [] : calls.flatMap(({ rules, ruleIds }) => (rules.length > 0 ? [] : ruleIds));
       if (lost.length + unknown.length === 0) return [];
-      const problem = wiped(evidence, group, lost, groupResources(group)[0]?.address);
+      const problem = wiped(evidence, group, lost, groupResources(group)[0]);
       return [
         {
           ...problem,
@@ -54,7 +56,7 @@ function toBeWiped(evidence: Evidence, owner: DeclaredGroup, added: DeclaredRule
   const { groups } = evidence.live;
   const live = groups?.find(({ name, vpc }) => name === 'default' && vpc === owner.vpc);
   const problem = (id: string, lost: Rule[], what: string): Problem => ({
-    ...wiped(evidence, evidence.group(id), lost, owner.address),
+    ...wiped(evidence, evidence.group(id), lost, owner),
     summary: `This plan adopts the default group, which revokes ${what}.`,
     owners: [owner],
   });
@@ -66,10 +68,25 @@ function toBeWiped(evidence: Evidence, owner: DeclaredGroup, added: DeclaredRule
     .flatMap(({ entries: rules }) => rules)
     .map((rule) => toRule({ ...rule, group: live.id, peer: rule.peer === rule.group ? live.id : rule.peer }));
   const lost = entriesWithout(live.rules, declared);
-  return lost.length > 0 ? [problem(live.id, lost, describeRules(lost, 3))] : [];
+  if (lost.length === 0) return [];
+  const found = problem(live.id, lost, describeRules(lost, 3));
+  // Its create revokes even the rules that it declares, for a moment. An import revokes only what it does not.
+  const inline = uniq([...owner.inline, ...lost.map(({ direction }) => direction)]);
+  const importing = fix(
+    'Import the group, so that Terraform does not empty it first.',
+    { op: 'import', address: owner.address, id: live.id },
+    { ...ask(owner.address, [...declared.slice(0, owner.entries.length), ...lost]), inline },
+  );
+  return [
+    {
+      ...found,
+      fixes: found.fixes.map((one) => ({ ...inTurn(one, importing), aliases: new Map([[owner.resource, live.id]]) })),
+    },
+  ];
 }
 
-function wiped(evidence: Evidence, group: Group, lost: Rule[], address?: string): Omit<Problem, 'summary'> {
+function wiped(evidence: Evidence, group: Group, lost: Rule[], owner?: DeclaredGroup): Omit<Problem, 'summary'> {
+  const address = owner?.address;
   const interfaces = interfacesOf(evidence, group);
   const workloads = workloadsOf(group);
   const used = workloads.length > 0 || Boolean(interfaces?.length);
@@ -84,7 +101,7 @@ function wiped(evidence: Evidence, group: Group, lost: Rule[], address?: string)
     fixes: [
       fix(
         `Declare the rules that are still needed, in the ${defaultGroupType}.`,
-        lost.map((rule) => inlineBlock(address, rule)),
+        inlineBlocks(address, lost, surroundingsOf(evidence, group, owner)),
       ),
     ],
     doubts:

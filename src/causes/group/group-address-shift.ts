@@ -1,6 +1,6 @@
 import { type Evidence, remembered } from '../../evidence/evidence.ts';
 import { moduleSteps, splitAddress, withoutKey } from '../../model/address.ts';
-import type { DeclaredGroup, DeclaredRules } from '../../model/declaration.ts';
+import type { DeclaredGroup } from '../../model/declaration.ts';
 import { type Edit, fix } from '../../model/fix.ts';
 import { indexBy } from '../../model/index-by.ts';
 import { changesOf, type Plan } from '../../model/plan.ts';
@@ -34,22 +34,16 @@ function moduleMove(from: string, to: string, plan: Plan): Edit | undefined {
   return address && target ? { op: 'move', address, to: target } : undefined;
 }
 
-/** The group, and those of its rules that have new addresses too. */
-function resourceMoves(old: DeclaredGroup, made: DeclaredGroup, { group }: Evidence): Edit[] {
-  const shapeOf = ({ type, entries, resource }: DeclaredRules): string =>
-    `${type} ${entries.map(({ key }) => key.replaceAll(resource, ''))}`;
-  const rulesOn = ({ resource }: DeclaredGroup, action: string) =>
-    changesOf(group(resource).changes, 'rules').filter((change) => change.action === action);
-  const successors = indexBy(rulesOn(made, 'create'), ({ after }) => (after ? [shapeOf(after)] : []));
-  const rules = rulesOn(old, 'delete').flatMap(({ address, before }) => {
-    const to = before && successors.get(shapeOf(before))?.shift()?.address;
-    return to ? { address, to } : [];
-  });
-  return [{ address: old.address, to: made.address }, ...rules].map((move) => ({ op: 'move', ...move }));
-}
-
-function shifted(old: DeclaredGroup, made: DeclaredGroup, evidence: Evidence & { plan: Plan }): Problem {
+function shifted(
+  old: DeclaredGroup,
+  made: DeclaredGroup,
+  aliases: Map<string, string>,
+  evidence: Evidence & { plan: Plan },
+): Problem {
   const module = moduleMove(old.address, made.address, evidence.plan);
+  const move = module
+    ? fix('Tell Terraform that the module has moved. One block moves all that it holds.', module)
+    : fix('Tell Terraform that the group has moved.', { op: 'move', address: old.address, to: made.address });
   return {
     on: evidence.group(old.resource),
     severity: 'high',
@@ -57,11 +51,7 @@ function shifted(old: DeclaredGroup, made: DeclaredGroup, evidence: Evidence & {
     summary: `This plan destroys the group at ${old.address}, and creates one like it at ${made.address}.`,
     why: `${module ? 'Its module' : 'It'} has a new address and no moved block. The new group has a new id, so the delete fails while anything uses the old one, and its rules are gone by then.`,
     owners: [old, made],
-    fixes: [
-      module
-        ? fix('Tell Terraform that the module has moved. One block moves all that it holds.', module)
-        : fix('Tell Terraform that the group has moved.', resourceMoves(old, made, evidence)),
-    ],
+    fixes: [{ ...move, aliases }],
   };
 }
 
@@ -76,6 +66,8 @@ export const groupAddressShift: Cause = {
     const keysOf = ({ address }: DeclaredGroup): string =>
       moduleSteps(address).reduce((keys, { key }) => keys + key, '');
     const taken = new Set<DeclaredGroup>();
+    // Groups that refer to each other move together, so each fix is played with all the pairs.
+    const aliases = new Map<string, string>();
     // Several groups may be alike, so the closest addresses are paired first. A choice beyond that would be a guess.
     const closeness = [(one: DeclaredGroup) => keysOf(one) + blockOf(one), blockOf, () => ''];
     return closeness.flatMap((part) => {
@@ -87,7 +79,8 @@ export const groupAddressShift: Cause = {
         const [successor, rival] = successors.get(likeness)?.filter(inItsVpc) ?? [];
         if (!old || !successor || other || rival || old.type !== 'aws_security_group') return [];
         taken.add(old).add(successor);
-        return shifted(old, successor, evidence);
+        aliases.set(successor.resource, old.resource);
+        return shifted(old, successor, aliases, evidence);
       });
     });
   },

@@ -10,12 +10,13 @@ import {
   succeeded,
 } from '../../model/call.ts';
 import type { DeclaredGroup } from '../../model/declaration.ts';
-import { fix } from '../../model/fix.ts';
+import { type Fix, fix, set } from '../../model/fix.ts';
 import { indexBy } from '../../model/index-by.ts';
 import { type Change, changesOf, type Plan } from '../../model/plan.ts';
 import { minute } from '../../model/time.ts';
 import { type Cause, noStateDoubt, type Problem, unseenStateDoubt } from '../cause.ts';
-import { replaceGroupFirst } from '../lifecycle.ts';
+import { unnamed } from '../entries/requests.ts';
+import { keeping, replaceGroupFirst } from '../lifecycle.ts';
 
 export const groupNameTaken: Cause = {
   name: 'group-name-taken',
@@ -79,7 +80,7 @@ function refused(evidence: Evidence, holder: Group, call: CreateGroupCall): Prob
     if (owner) return replacing ? createsFirst(owner) : heldBy(ownerName(owner));
     if (sameRun) return heldBy('Another resource of the same apply');
     if (made && byTerraform(made) && !stateRead) return madeByTerraform(made);
-    return unknownToState(evidence, holder.id, call.address, made);
+    return unknownToState(evidence, holder, call, made);
   };
   return {
     ...taken(holder, call.name, 'cannot'),
@@ -112,38 +113,45 @@ function toBeRefused(
   holderId: string | undefined,
   rival: Change<DeclaredGroup> | undefined,
 ): Problem[] {
-  const { before, after, createFirst, address } = change;
+  const { before, after, createFirst } = change;
   if (!after || !rival?.after) return [];
   const holder = evidence.group(holderId ?? rival.after.resource);
   const problem = (clash: Clash, owner?: DeclaredGroup): Problem[] => [
     { ...taken(holder, after.name, 'will fail to'), ...clash, owners: owner ? [after, owner] : [after] },
   ];
   if (holderId === undefined) return rival === change ? [] : problem(heldBy(rival.address), rival.after);
-  if (before?.resource === holderId) return createFirst ? problem(createsFirst(before)) : [];
+  if (before?.resource === holderId) return createFirst ? problem(createsFirst(before, keeping(change))) : [];
   const leaving = changesOf(holder.changes, 'group').find((other) => other.before?.resource === holderId);
-  if (leaving?.action === 'delete') return problem(renamed(leaving.address, address), leaving.before);
+  if (leaving?.action === 'delete') return problem(renamed(leaving.address, after, holderId), leaving.before);
   const owner = leaving?.before ?? groupResources(holder)[0];
-  return problem(owner ? heldBy(ownerName(owner)) : unknownToState(evidence, holder.id, address), owner);
+  return problem(owner ? heldBy(ownerName(owner)) : unknownToState(evidence, holder, after), owner);
 }
 
 /** One of the ways in which a group's name comes to be taken, with its ways out. */
 type Clash = Pick<Problem, 'why' | 'fixes'> & Partial<Pick<Problem, 'confidence' | 'doubts'>>;
 
+type Wanted = Pick<DeclaredGroup, 'name' | 'description' | 'resource'> & { address?: string };
+
 const rename = fix('Give each group its own name, or use name_prefix.');
 
-function unknownToState(evidence: Evidence, id: string, address?: string, made?: Call): Clash {
+function unknownToState(evidence: Evidence, { id, live }: Group, wanted: Wanted, made?: Call): Clash {
+  const { address = 'aws_security_group.NAME', resource } = wanted;
+  const matches = (['name', 'description'] as const).flatMap((name) =>
+    live?.[name] && live[name] !== wanted[name] ? set(address, name, live[name], wanted[name]) : [],
+  );
+  const importing = fix(
+    'If it is the group that you mean, import it.',
+    isResourceId(id) && { op: 'import', address, id },
+    !wanted.address && { blank: unnamed },
+    matches.length > 0 && ['Give the resource what the group has, or the plan replaces it.', ...matches],
+    !live && { risk: 'The plan replaces the group unless its name and description match.' },
+    !evidence.plan && { risk: 'If the resource has inline rules, the apply revokes every rule that they do not list.' },
+  );
   return {
     confidence: 'likely',
     doubts: [unseenStateDoubt(evidence)],
     why: `${made ? `${describeCaller(made.caller)} made that group` : 'That group exists already'}, and no state that was read holds it.`,
-    fixes: [
-      fix(
-        `If it is the group that you mean, import it${address ? '' : ' at the address that the error gives'}. Match its name and description, or the plan replaces it.`,
-        isResourceId(id) && { op: 'import', address: address ?? 'aws_security_group.NAME', id },
-        { risk: 'If another stack holds the group, an import makes a second owner.' },
-      ),
-      fix('Choose another name, or use name_prefix.'),
-    ],
+    fixes: [{ ...importing, aliases: new Map([[resource, id]]) }, fix('Choose another name, or use name_prefix.')],
   };
 }
 
@@ -163,16 +171,19 @@ function heldBy(holder: string): Clash {
   };
 }
 
-function createsFirst(owner: DeclaredGroup): Clash {
+function createsFirst(owner: DeclaredGroup, keepings: Fix[] = []): Clash {
   return {
     why: `${owner.address} is replaced with create_before_destroy and a fixed name, so the old group still has the name.`,
-    fixes: [replaceGroupFirst(owner)],
+    fixes: [...keepings, replaceGroupFirst(owner)],
   };
 }
 
-function renamed(address: string, to: string): Clash {
+function renamed(address: string, { address: to, resource }: DeclaredGroup, id: string): Clash {
   return {
     why: `${address} is destroyed in the same apply, but nothing makes the create wait for that.`,
-    fixes: [fix('If it is the same group, move it.', { op: 'move', address, to })],
+    fixes: [
+      { ...fix('If it is the same group, move it.', { op: 'move', address, to }), aliases: new Map([[resource, id]]) },
+      rename,
+    ],
   };
 }

@@ -1,8 +1,8 @@
 import { groupResources } from '../../evidence/ownership.ts';
 import type { DeclaredGroup } from '../../model/declaration.ts';
-import { type Fix, fix, ignoreChanges } from '../../model/fix.ts';
+import { type Fix, fix } from '../../model/fix.ts';
 import type { Cause, Problem } from '../cause.ts';
-import { replaceGroupFirst } from '../lifecycle.ts';
+import { keeping, replaceGroupFirst } from '../lifecycle.ts';
 import {
   blockedDeletes,
   holderFacts,
@@ -57,10 +57,6 @@ export const groupReplacedWhileInUse: Cause = {
       const edits = (['name', 'description'] as const)
         .filter((name) => forcedBy.includes(name) && after?.[name])
         .map((name) => ({ when: 'plan', text: `${name} changes from "${before[name]}" to "${after?.[name]}"` }));
-      const keeping = [
-        fix(`Revert ${forced}.`),
-        fix('Have Terraform ignore it.', ignoreChanges(before.address, ...forcedBy)),
-      ];
       return [
         {
           on: group,
@@ -69,7 +65,7 @@ export const groupReplacedWhileInUse: Cause = {
           summary: `This plan replaces the group${forced && ` for its ${forced}`}, but ${usersIn(workloads, interfaces)} uses it, so the delete will fail.`,
           why: whyStuck(createFirst),
           facts: [...edits, ...holderFacts(workloads, interfaces)],
-          fixes: [...(forced ? keeping : []), moveUsers(createFirst, before)],
+          fixes: [...keeping(removal), moveUsers(createFirst, before)],
           owners: [before, ...workloads],
         },
       ];

@@ -9,7 +9,7 @@ import { type Fix, fix, inTurn } from '../../model/fix.ts';
 import { type Change, destroys } from '../../model/plan.ts';
 import { describeRules, type Rule } from '../../model/rule.ts';
 import { type Cause, noAccountDoubt, type Problem } from '../cause.ts';
-import { letsGoFirst, replaceGroupFirst } from '../lifecycle.ts';
+import { keeping, letsGoFirst, replaceGroupFirst } from '../lifecycle.ts';
 import { blockedDeletes, type GroupRemoval, plannedRemovals, referencesIn } from './group-holders.ts';
 
 export const groupStillReferenced: Cause = {
@@ -51,8 +51,9 @@ export const groupStillReferenced: Cause = {
       const forced = forcedBy.length > 0 ? ` for its ${forcedBy.join(', ')}` : '';
       const stuck = `This plan ${action}s the group${forced}, but the delete will fail`;
       const problem = referenced(evidence, evidence.group(before.resource), references, stuck);
-      const revert = forced ? [fix(`Revert ${forcedBy.join(', ')}, and keep the group.`)] : [];
-      return [{ ...problem, fixes: [...problem.fixes, ...revert], owners: [before, ...(problem.owners ?? [])] }];
+      return [
+        { ...problem, fixes: [...keeping(removal), ...problem.fixes], owners: [before, ...(problem.owners ?? [])] },
+      ];
     }),
 };
 

@@ -1,7 +1,7 @@
-import { isAddress } from '../../fix/hcl.ts';
 import { isResourceId } from '../../model/call.ts';
 import type { DeclaredWorkload } from '../../model/declaration.ts';
-import { fix, type Hcl, set } from '../../model/fix.ts';
+import { fix } from '../../model/fix.ts';
+import { isAddress } from '../../model/hcl.ts';
 import { type Change, changesOf } from '../../model/plan.ts';
 import type { Cause, Problem } from '../cause.ts';
 
@@ -27,9 +27,11 @@ export const instanceReplacedByGroup: Cause = {
           facts: [{ when: 'plan', text: `${before.resource} is replaced for ${forcedBy.join(', ')}` }],
           fixes: [
             fix(
-              'Use the argument that takes ids and changes in place.',
-              set(address, 'vpc_security_group_ids', groupIds(change)),
+              `In ${address}, rename security_groups to vpc_security_group_ids, which takes ids and changes in place.`,
+              { op: 'swap', address, names: ['security_groups', 'vpc_security_group_ids'] },
+              !givesIds(change) && { blank: "Refer to each group's id there, in place of its name." },
             ),
+            ...(others.length > 0 ? [fix(`Revert ${others.join(', ')} too, which also forces the replacement.`)] : []),
           ],
           owners: [before],
         },
@@ -37,15 +39,5 @@ export const instanceReplacedByGroup: Cause = {
     }),
 };
 
-function groupIds({ address, after, before, references }: Change<DeclaredWorkload>): Hcl {
-  // A group in another module has no name here, so it goes by its id.
-  const module = address.slice(0, address.lastIndexOf(`${before?.type}.`));
-  const referred = references.security_groups ?? [];
-  const local = referred
-    .map((reference) => (reference.startsWith(module) ? reference.slice(module.length) : ''))
-    .filter((reference) => /^(data\.)?aws_(default_)?security_group\./.test(reference) && isAddress(reference));
-  const groups = after?.groups ?? [];
-  if (local.length > 0 && local.length >= groups.length)
-    return local.map((reference) => ({ expression: `${reference}.id` }));
-  return (groups.length > 0 && groups.every(isResourceId) ? groups : before?.groups.filter(isResourceId)) ?? [];
-}
+const givesIds = ({ after }: Change<DeclaredWorkload>): boolean =>
+  after?.groups.every((group) => isResourceId(group) || (isAddress(group) && !group.endsWith('.name'))) ?? false;

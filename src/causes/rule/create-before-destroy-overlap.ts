@@ -4,11 +4,11 @@ import { isInState } from '../../evidence/ownership.ts';
 import { byTerraform } from '../../model/call.ts';
 import { type Claim, referenceTo } from '../../model/declaration.ts';
 import { entriesWithout, sharedEntries } from '../../model/entry.ts';
-import { fix } from '../../model/fix.ts';
-import { describeRules, describeTraffic, type Rule } from '../../model/rule.ts';
+import { ask, fix } from '../../model/fix.ts';
+import { describeRules, describeTraffic, legacyRuleType, type Rule } from '../../model/rule.ts';
 import { has } from '../../model/toolchain.ts';
 import type { Cause, Problem } from '../cause.ts';
-import { type Duplicate, duplicatesOn, stuckOn } from '../entries/requests.ts';
+import { type Duplicate, duplicatesOn, stuckOn, unnamed } from '../entries/requests.ts';
 
 const listed = (rules: Rule[]): string => rules.map((rule) => rule.key).join();
 
@@ -57,14 +57,14 @@ function overlapping(evidence: Evidence): Problem[] {
       summary: `The replacement of ${name} is created first, and collides with the old one on ${describeRules(inTheWay, 3)}.`,
       why: 'Any change to its peers replaces the whole resource. With create_before_destroy, the peers that stay are added while they are still live. A resource inherits that setting from any that depends on it.',
       fixes: [
-        fix(
-          `Take create_before_destroy off ${name} and whatever depends on it, then apply.`,
-          { op: 'remove', address: oldOwner?.address, path: ['lifecycle', 'create_before_destroy'] },
-          { risk: 'Its rules are then gone for a moment.' },
-        ),
-        fix(
-          'To keep the setting and avoid the gap, give each peer a resource of its own (for_each), so that a change touches no other peer.',
-        ),
+        {
+          ...fix(
+            '',
+            { ...ask(oldOwner?.address ?? `${legacyRuleType}.NAME`, requested), had: oldRules },
+            !oldOwner && { blank: unnamed },
+          ),
+          state: call.planned ? undefined : oldOwner?.state,
+        },
       ],
       doubts: owner
         ? []

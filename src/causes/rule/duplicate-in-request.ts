@@ -1,12 +1,84 @@
+import { uniqBy } from 'es-toolkit';
 import type { Evidence } from '../../evidence/evidence.ts';
-import { repeatedEntries } from '../../model/entry.ts';
-import { fix } from '../../model/fix.ts';
-import { describeRules } from '../../model/rule.ts';
+import { holdersOf, isInstalled } from '../../evidence/ownership.ts';
+import { argumentsFor, dropping } from '../../families/rule/declare.ts';
+import { typeOf } from '../../model/address.ts';
+import type { Call } from '../../model/call.ts';
+import { distinctEntries, entriesWithout, repeatedEntries, sharedEntries } from '../../model/entry.ts';
+import { ask, type Fix, fix, type Part, set } from '../../model/fix.ts';
+import { describeRules, legacyRuleType, type Rule } from '../../model/rule.ts';
+import type { InlineBlock } from '../../model/source.ts';
 import { type Cause, type Problem, requester } from '../cause.ts';
-import { failedRequests } from '../entries/requests.ts';
+import { type FailedRequest, failedRequests } from '../entries/requests.ts';
+
+/** Of the copies of each rule, the first stays. */
+function droppingRepeats(address: string, rules: Rule[], block: string[] = []): Part[] {
+  const spelt = ({ peer, written }: Rule): string => written?.peer ?? peer;
+  const first = new Set(distinctEntries(rules).map(spelt));
+  return uniqBy(repeatedEntries(rules), spelt).map((rule) =>
+    dropping(address, rule, Number(first.has(spelt(rule))), block),
+  );
+}
+
+/** A block loses the peers that an earlier one has, and goes if it has no others. */
+function inBlocks(address: string, blocks: InlineBlock[], direction: string): Part[] {
+  const seen: Rule[] = [];
+  return blocks.flatMap(({ index, dynamic, made }) => {
+    const rules = made.flatMap((item) => item.rules);
+    const [path, again] = [[direction, String(index)], distinctEntries(sharedEntries(rules, seen))];
+    seen.push(...rules);
+    if (dynamic) return [];
+    if (entriesWithout(rules, again).length === 0) return [{ op: 'remove', address, path }];
+    return [
+      ...again.map((rule) => dropping(address, rule, 0, path)),
+      ...droppingRepeats(address, entriesWithout(rules, again), path),
+    ];
+  });
+}
+
+function fixesFor(
+  evidence: Evidence,
+  { parent, call, requested }: FailedRequest<Rule, Call>,
+  inSeveralBlocks: boolean,
+): Fix[] {
+  const title = inSeveralBlocks
+    ? 'Keep the peer in one inline block only: a different description does not make a different rule.'
+    : 'Delete the repeated entry from the list of peers, or wrap the list in distinct().';
+  const { address } = call;
+  const [rule] = repeatedEntries(requested);
+  const source = evidence.plan?.state.source ?? evidence.states.source;
+  if (!address || !rule) return [fix(title)];
+  if (typeOf(address) !== legacyRuleType) {
+    const edits = inBlocks(address, source?.inlineBlocks(address, rule.direction, parent.id) ?? [], rule.direction);
+    const wanted = holdersOf(parent)
+      .find((one) => one.address === address)
+      ?.entries.filter(({ direction }) => direction === rule.direction);
+    return [
+      fix(
+        title,
+        edits,
+        edits.length > 0 && { ...ask(address, wanted && distinctEntries(wanted)), inline: [rule.direction] },
+      ),
+    ];
+  }
+  const [argument, once] = [argumentsFor(rule).list, ask(address, distinctEntries(requested))];
+  const deletions = droppingRepeats(address, requested);
+  const list = source?.expressionAt(address, argument);
+  // A list that is written elsewhere may serve other resources too.
+  const isShared = list !== undefined && !list.startsWith('[') && !isInstalled(evidence, address);
+  const isSpeltAlike = requested.every(({ written, peer }) => (written?.peer ?? peer) === peer);
+  const wrapping = fix(
+    'Wrap the list of peers in distinct().',
+    set(address, argument, { expression: `distinct(${list})` }),
+    once,
+  );
+  const deleting = fix('Delete the repeated entry from the list of peers.', deletions, once);
+  return !list || !isSpeltAlike ? [deleting] : isShared ? [wrapping] : [deleting, wrapping];
+}
 
 function listedTwice(evidence: Evidence): Problem[] {
-  return failedRequests(evidence.groups, /^InvalidParameterValue$/).flatMap(({ parent: group, call, requested }) => {
+  return failedRequests(evidence.groups, /^InvalidParameterValue$/).flatMap((failed) => {
+    const { parent: group, call, requested } = failed;
     const repeated = repeatedEntries(requested);
     if (repeated.length === 0) return [];
     const copies = requested.filter(({ key }) => key === repeated[0]?.key);
@@ -20,13 +92,7 @@ function listedTwice(evidence: Evidence): Problem[] {
       why: `EC2 refuses the whole call when a rule repeats.${spellings.size > 1 ? ` To EC2, ${[...spellings].join(' and ')} are one peer.` : ''}`,
       calls: [call],
       entries: repeated,
-      fixes: [
-        fix(
-          inSeveralBlocks
-            ? 'Keep the peer in one inline block only: a different description does not make a different rule.'
-            : 'Wrap the list of peers in distinct(), or delete the repeated entry.',
-        ),
-      ],
+      fixes: fixesFor(evidence, failed, inSeveralBlocks),
     };
   });
 }

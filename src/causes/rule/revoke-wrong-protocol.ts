@@ -3,13 +3,13 @@ import { lastCallOn } from '../../evidence/history.ts';
 import { isInState, ownersOf } from '../../evidence/ownership.ts';
 import { effectOf } from '../../families/rule/calls.ts';
 import { revoking } from '../../families/rule/fixes.ts';
-import { referenceTo } from '../../model/declaration.ts';
+import { type Claim, referenceTo } from '../../model/declaration.ts';
 import { sharedEntries } from '../../model/entry.ts';
 import type { Remedy } from '../../model/finding.ts';
-import { type Fix, fix } from '../../model/fix.ts';
-import { allProtocols, describeRules, unknownValue } from '../../model/rule.ts';
+import { ask, createFirst, type Fix, fix } from '../../model/fix.ts';
+import { allProtocols, describeRules, type Rule, unknownValue } from '../../model/rule.ts';
 import { type Cause, isLive, noAccountDoubt, type Problem } from '../cause.ts';
-import { duplicatesOn } from '../entries/requests.ts';
+import { type Duplicate, duplicatesOn, settling } from '../entries/requests.ts';
 import { type Leftover, leftoversInCalls, leftoversInPlan } from './leftovers.ts';
 
 const protocolName = (protocol = ''): string =>
@@ -28,25 +28,26 @@ function summaryOf({ revoke, rules, stuck }: Leftover): string {
     : `Terraform took the old rule for removed, but it is still open: ${old}.`;
 }
 
-function fixesOf(
-  { revoke: { planned, address, direction }, rules, stuck, ambiguous }: Leftover,
-  blocksAnother: boolean,
-): Fix[] {
-  const lasting = `Then move to aws_vpc_security_group_${direction}_rule, which changes protocol in place. Upgrading the provider is no fix.`;
-  if (planned)
-    return [
-      fix(
-        `Before you apply, give the new rule another resource name (with no moved block), so that ${address} is destroyed with its own protocol.`,
-        lasting,
-      ),
-      ...(stuck ? [] : [fix('Apply, and then revoke the old rule.', revoking(rules))]),
-    ];
+function fixesOf(leftover: Leftover, owner: Claim<Rule> | undefined, blocked: Duplicate[], evidence: Evidence): Fix[] {
+  const {
+    revoke: { planned, address, direction },
+    rules,
+    stuck,
+    ambiguous,
+  } = leftover;
+  const lasting = `Later, move to aws_vpc_security_group_${direction}_rule, which changes protocol in place. Upgrading the provider is no fix.`;
+  if (planned && address) return [fix('', ask(address))];
   const candidates = rules.map((rule) => `${rule.id ?? ''} ${describeRules([rule])}`.trim()).join('; ');
   if (ambiguous) return [fix(`Revoke the one of these that the resource used to declare: ${candidates}.`, lasting)];
-  const risk = 'Its traffic is cut between the revoke and the apply. To avoid that gap, use tfmedic repair.';
-  return stuck || blocksAnother
-    ? [fix('Revoke the old rule and apply at once.', revoking(rules), lasting, { risk })]
-    : [fix('Revoke the old rule, once you know that nothing relies on it.', revoking(rules), lasting)];
+  const last = blocked.at(-1);
+  if (last && !stuck) return settling(last, evidence);
+  if (!stuck) return [fix('Revoke the old rule, once you know that nothing relies on it.', revoking(rules), lasting)];
+  const at = address ?? owner?.address;
+  const title = `In ${at ?? 'the resource that fails'}, add the new rule first. The old one is then revoked under its own protocol. Take this out again after the apply.`;
+  return [
+    { ...fix(title, createFirst(at), lasting), state: owner?.state },
+    fix('Run tfmedic repair, which keeps the traffic open with stand-in rules while it revokes the old one.'),
+  ];
 }
 
 function toProblem(evidence: Evidence, group: Group, leftover: Leftover): Problem {
@@ -96,7 +97,7 @@ function toProblem(evidence: Evidence, group: Group, leftover: Leftover): Proble
     ],
     owners: [...(changed && !revoke.planned ? [changed] : []), ...ownersOf(group, removedInstead)],
     entries: [...rules, ...removedInstead],
-    fixes: fixesOf(leftover, blocked.length > 0),
+    fixes: fixesOf(leftover, changed, blocked, evidence),
     doubts: group.live ? [] : [noAccountDoubt],
     remedy: ambiguous ? undefined : remedy,
     wantsHistoryOf: makers.length === 0 && !revoke.planned ? [group.id] : [],

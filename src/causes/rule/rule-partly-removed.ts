@@ -1,14 +1,12 @@
 import type { Evidence } from '../../evidence/evidence.ts';
 import { lastCallOn } from '../../evidence/history.ts';
-import { toolchainOf } from '../../evidence/ownership.ts';
-import { onePerRule, placeOf } from '../../families/rule/fixes.ts';
 import { byTerraform, describeCaller } from '../../model/call.ts';
 import { declarationsOf, referenceTo } from '../../model/declaration.ts';
 import { entriesWithout, sharedEntries } from '../../model/entry.ts';
-import { fix } from '../../model/fix.ts';
-import { describeRules, type Rule } from '../../model/rule.ts';
+import { ask, fix } from '../../model/fix.ts';
+import { describeRules, legacyRuleType, type Rule } from '../../model/rule.ts';
 import type { Cause, Problem } from '../cause.ts';
-import { type Duplicate, duplicatesOn, stuckOn } from '../entries/requests.ts';
+import { type Duplicate, duplicatesOn, stuckOn, unnamed } from '../entries/requests.ts';
 
 /** What the resource held before the refresh dropped it: from the plan's drift, or the call that created it. */
 function formerRules({ plan }: Evidence, { call, makers, requested }: Duplicate): Rule[] {
@@ -38,10 +36,11 @@ function partlyRemoved(evidence: Evidence): Problem[] {
       entries: [...removed, ...inTheWay],
       fixes: [
         fix(
-          `Put one resource per peer in place of ${placeOf(call.address)}.`,
-          onePerRule(requested, inTheWay, toolchainOf(evidence, group)),
+          '',
+          ask(call.address ?? owners[0]?.address ?? `${legacyRuleType}.NAME`, requested),
+          !call.address && !owners[0] && { blank: unnamed },
           {
-            risk: `The apply opens ${removed.map(({ peer }) => peer).join(', ')} again. Leave that out if it was closed on purpose.`,
+            risk: `This opens ${removed.map(({ peer }) => peer).join(', ')} again. If it was closed on purpose, take it out of the configuration first.`,
           },
         ),
       ],

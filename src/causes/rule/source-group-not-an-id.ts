@@ -2,8 +2,8 @@ import { groupNamed } from '../../evidence/complete-calls.ts';
 import type { Evidence, Group } from '../../evidence/evidence.ts';
 import { declaredGroups, groupResources } from '../../evidence/ownership.ts';
 import { peerIsNoId } from '../../families/rule/limits.ts';
-import { hclString } from '../../fix/hcl.ts';
 import { fix } from '../../model/fix.ts';
+import { hclString } from '../../model/hcl.ts';
 import type { Rule } from '../../model/rule.ts';
 import { type Cause, type Problem, requester } from '../cause.ts';
 import { failedRequests } from '../entries/requests.ts';
@@ -19,8 +19,11 @@ function advice(evidence: Evidence, group: Group, rule: Rule): string {
   const id = groupMeant(evidence, group, rule);
   if (!id) return `Give the group's id in place of ${hclString(rule.peer)}: refer to .id, not .name.`;
   const [resource] = groupResources(evidence.group(id));
-  const reference = resource ? `${resource.address}.id` : undefined;
-  return `Give the group's id: ${[reference, id.startsWith('sg-') && hclString(id)].filter(Boolean).join(', which is ') || `${id}.id`}.`;
+  if (resource)
+    return `Give the group's id: ${resource.address}.id${id.startsWith('sg-') ? `, which is ${id} here` : ''}.`;
+  return id.startsWith('sg-')
+    ? `Give the group's id, which is ${id} here. Look it up with data "aws_security_group", so that the code serves every workspace.`
+    : `Give the group's id: ${id}.id.`;
 }
 
 function notAnId(evidence: Evidence): Problem[] {

@@ -1,14 +1,16 @@
+import { uniq } from 'es-toolkit';
 import { breath } from '../../evidence/applies.ts';
 import type { Evidence, Group } from '../../evidence/evidence.ts';
 import { changesTo, currentEntries, requestedBy } from '../../evidence/history.ts';
 import { groupResources, ownershipOf, ownersOf } from '../../evidence/ownership.ts';
-import { hclString } from '../../fix/hcl.ts';
+import { argumentsFor } from '../../families/rule/declare.ts';
 import { byTerraform, type Call, callsOf, type RuleCall } from '../../model/call.ts';
 import { hasHostBits } from '../../model/cidr.ts';
 import type { Claim, Owner } from '../../model/declaration.ts';
 import { includesEntry, sharedEntries } from '../../model/entry.ts';
 import type { Severity } from '../../model/finding.ts';
-import { fix } from '../../model/fix.ts';
+import { ask, fix, type Part, remove, set } from '../../model/fix.ts';
+import { hclString, keyOf } from '../../model/hcl.ts';
 import { allProtocols, anyPort, describeRules, hasPorts, type Rule, unknownValue } from '../../model/rule.ts';
 import type { Cause, Problem } from '../cause.ts';
 import { isFromLastApply } from '../entries/requests.ts';
@@ -17,10 +19,14 @@ interface Rewrite {
   severity: Severity;
   effect: string;
   fix: string;
+  /** Where the form that is meant is beyond doubt. */
+  edits?(address: string, style: Style): Part[];
 }
 
+type Style = 'perRule' | 'inline' | 'legacy';
+
 /** `perRule` resources show what EC2 stores as a diff, and the older ones hide it. */
-function portsIgnored({ protocol, written }: Rule, style: 'perRule' | 'inline' | 'legacy'): Rewrite | undefined {
+function portsIgnored({ protocol, written }: Rule, style: Style): Rewrite | undefined {
   const { fromPort = anyPort, toPort = anyPort } = written ?? {};
   const ports = `ports ${fromPort} to ${toPort}`;
   if (hasPorts(protocol) || protocol.startsWith(unknownValue) || (fromPort === anyPort && toPort === anyPort))
@@ -38,6 +44,7 @@ function portsIgnored({ protocol, written }: Rule, style: 'perRule' | 'inline' |
       severity: 'medium',
       effect: `EC2 drops ${ports}, so the diff never ends`,
       fix: 'Delete from_port and to_port.',
+      edits: (address) => [remove(address, 'from_port'), remove(address, 'to_port')],
     };
   if (fromPort === 0 && toPort === 0) return undefined;
   const refused =
@@ -45,22 +52,35 @@ function portsIgnored({ protocol, written }: Rule, style: 'perRule' | 'inline' |
   return { severity: 'info', effect: `EC2 ignores ${ports}${refused}`, fix: 'Write from_port = 0 and to_port = 0.' };
 }
 
-function respelled({ protocol, peer, peerKind, written }: Rule): Rewrite | undefined {
+function respelled(rule: Rule): Rewrite | undefined {
+  const { protocol, peer, peerKind, written, direction } = rule;
+  const respelling =
+    (from: string, to: string, names: { single: string; list: string }) =>
+    (address: string, style: Style): Part[] => {
+      const argument = { perRule: names.single, legacy: names.list, inline: direction }[style];
+      // Where the value is the key of for_each too, the instance gets a new address.
+      const successor = address.replace(keyOf(from), keyOf(to));
+      const asks = successor === address ? [] : [ask(address, []), ask(successor, [rule])];
+      return [{ op: 'respell', address, path: [argument], from, to }, ...asks];
+    };
   if (peerKind !== 'group' && written && written.peer !== peer) {
+    const edits = respelling(written.peer, peer, argumentsFor(rule));
     const effect = `EC2 stores ${written.peer} as ${peer}`;
     return hasHostBits(written.peer)
       ? {
           severity: 'medium',
           effect: `${effect}, so the whole network is admitted and Terraform never finds its rule`,
           fix: `Write ${hclString(peer)}, or the one address with its full prefix length.`,
+          edits,
         }
-      : { severity: 'info', effect, fix: `Write ${hclString(peer)}.` };
+      : { severity: 'info', effect, fix: `Write ${hclString(peer)}.`, edits };
   }
   if (!written || written.protocol === protocol || written.protocol === 'all') return undefined;
   return {
     severity: 'info',
     effect: `EC2 stores protocol ${written.protocol} as ${protocol}`,
     fix: `Write ${hclString(protocol)}.`,
+    edits: respelling(written.protocol, protocol, { single: 'ip_protocol', list: 'protocol' }),
   };
 }
 
@@ -80,9 +100,32 @@ function rewritten(group: Group, rules: Rule[], { owner, call }: { owner?: Owner
       [rewrite.severity === 'info' ? 'background' : 'calls']: call ? [call] : [],
       owners: owner ? [owner] : [],
       entries: [rule],
-      fixes: [fix(rewrite.fix)],
+      fixes: [{ ...fix(rewrite.fix, owner && rewrite.edits?.(owner.address, style)), state: owner?.state }],
     };
   });
+}
+
+function toSelf(group: Group, rules: Rule[]): Part[] {
+  const [holder] = groupResources(group);
+  if (!holder) return [];
+  const { address, state } = holder;
+  const isOwnId = ({ peer, written }: Rule): boolean => peer === group.id && written?.peer !== 'self';
+  return uniq(rules.map(({ direction }) => direction)).flatMap((direction) =>
+    (state.source?.inlineBlocks(address, direction, group.id) ?? []).flatMap(
+      ({ index, items, made: [only, another] }) => {
+        const peers =
+          only?.rules.filter(({ peerKind, written }) => peerKind === 'group' && written?.peer !== 'self') ?? [];
+        const others = items.security_groups?.filter((_, place) => !peers[place] || !isOwnId(peers[place]));
+        if (another || !peers.some(isOwnId) || (peers.length > 1 && !others)) return [];
+        const at = `${direction}.${index}`;
+        const rest = others?.map((expression) => ({ expression })) ?? [];
+        return [
+          rest.length > 0 ? set(address, `${at}.security_groups`, rest) : remove(address, `${at}.security_groups`),
+          set(address, `${at}.self`, true),
+        ];
+      },
+    ),
+  );
 }
 
 function ownIdAsPeer(group: Group, rules: Rule[]): Omit<Problem, 'confidence'> {
@@ -93,7 +136,7 @@ function ownIdAsPeer(group: Group, rules: Rule[]): Omit<Problem, 'confidence'> {
     why: "The provider reads a group's own id back as self, so the block never matches. The rule is gone for a moment each time.",
     owners: groupResources(group),
     entries: rules,
-    fixes: [fix(`In that block, take ${group.id} out of security_groups, and set self = true.`)],
+    fixes: [fix(`In that block, take ${group.id} out of security_groups, and set self = true.`, toSelf(group, rules))],
   };
 }
 

@@ -2,10 +2,10 @@ import { uniq } from 'es-toolkit';
 import type { Evidence, Subject } from '../../evidence/evidence.ts';
 import { callsOf } from '../../model/call.ts';
 import { allDeclarations, type DeclaredVpn, declarationsOf } from '../../model/declaration.ts';
-import { fix } from '../../model/fix.ts';
+import { createFirst, fix } from '../../model/fix.ts';
 import { changesOf, destroys } from '../../model/plan.ts';
 import type { Cause, Problem } from '../cause.ts';
-import { createFirst, letsGoFirst } from '../lifecycle.ts';
+import { keeping, letsGoFirst } from '../lifecycle.ts';
 
 export const customerGatewayInUse: Cause = {
   name: 'customer-gateway-in-use',
@@ -47,6 +47,8 @@ export const customerGatewayInUse: Cause = {
           ...problem,
           confidence: evidence.live.vpns || inPlan.length > 0 ? 'certain' : 'likely',
           summary: `This plan deletes the customer gateway${forced} while ${listed(users)} uses it. The apply will fail.`,
+          explains: users.map(({ id }) => id),
+          fixes: [...keeping(change), ...problem.fixes],
           owners: [change.before, ...(problem.owners ?? [])],
         },
       ];
@@ -84,9 +86,13 @@ function inUse(gateway: Subject, users: User[]): Omit<Problem, 'summary'> {
       text: `${id} uses ${gateway.id}`,
     })),
     fixes: [
-      fix('In the aws_customer_gateway, make the new one first.', createFirst(own[0]?.address), {
-        risk: 'Moving the connection drops both tunnels for minutes.',
-      }),
+      fix(
+        'If the gateway is meant to be replaced, make the new one first. Where no argument was changed on purpose, tfmedic fix finds the one that forces it.',
+        createFirst(own[0]?.address),
+        {
+          risk: 'Moving the connection drops both tunnels for minutes.',
+        },
+      ),
       fix('If the connection is not in this configuration, move or delete it first.'),
     ],
     owners: [...own, ...users.flatMap(({ owner }) => owner ?? [])],

@@ -32,10 +32,11 @@ export const gatewayNotAttached: Cause = {
               elsewhere
                 ? fix(`Use the gateway of ${vpc}, or a route table of ${elsewhere}.`)
                 : fix(
-                    `${attachedSince ? 'It is attached now, so the next apply passes' : 'Attach the gateway'}. To keep the order, take the id from the attachment, under its name in your configuration.`,
+                    `${attachedSince ? 'It is attached now, so the next apply passes' : 'Attach the gateway'}. To keep the order, take the id from the attachment.`,
                     set(call.address, 'vpn_gateway_id', {
                       expression: 'aws_vpn_gateway_attachment.this.vpn_gateway_id',
                     }),
+                    { blank: 'For `this`, put the name of the attachment.' },
                   ),
             ],
             owners,

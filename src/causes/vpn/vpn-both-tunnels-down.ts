@@ -24,6 +24,7 @@ const clockSkew = 15 * second;
 
 export const vpnBothTunnelsDown: Cause = {
   name: 'vpn-both-tunnels-down',
+  givesWayTo: ['customer-gateway-in-use'],
 
   inCalls: ({ vpns }) =>
     vpns.filter(isDown).flatMap((vpn): Problem[] => {

@@ -1,4 +1,4 @@
-import { fix, inTurn, set } from '../../model/fix.ts';
+import { fix, inTurn, remove, set } from '../../model/fix.ts';
 import type { Cause, Problem } from '../cause.ts';
 import { declaredVpn, isGone } from './tunnels.ts';
 
@@ -19,6 +19,8 @@ export const vpnKeyInState: Cause = {
       const secretsManager = fix(
         'With a provider that has the argument, keep the keys in Secrets Manager.',
         set(owner?.address, 'preshared_key_storage', 'SecretsManager'),
+        'Delete tunnel1_preshared_key and tunnel2_preshared_key, or every apply modifies both tunnels.',
+        [1, 2].map((number) => remove(owner?.address, `tunnel${number}_preshared_key`)),
         { risk: 'This interrupts the tunnels.' },
       );
       return [

@@ -1,3 +1,4 @@
+import { uniq } from 'es-toolkit';
 import type { Vpn } from '../../evidence/evidence.ts';
 import { byTerraform, type ModifyTunnelCall } from '../../model/call.ts';
 import { declarationsOf } from '../../model/declaration.ts';
@@ -6,7 +7,18 @@ import { has } from '../../model/toolchain.ts';
 import type { TunnelSettings } from '../../model/tunnel.ts';
 import type { Cause, Problem } from '../cause.ts';
 import { creationOf, modifiesOf } from './tunnel-history.ts';
-import { type Crossable, changeTo, crossables, crossedBy, isGone, mixesTunnels, settingOf } from './tunnels.ts';
+import {
+  type Crossable,
+  changeTo,
+  crossables,
+  crossedBy,
+  declaredVpn,
+  isGone,
+  mixesTunnels,
+  optionNames,
+  settingOf,
+  type VpnChange,
+} from './tunnels.ts';
 
 export const vpnKeysCrossed: Cause = {
   name: 'vpn-keys-crossed',
@@ -23,7 +35,7 @@ export const vpnKeysCrossed: Cause = {
         if (cameBack) return [];
         return [
           {
-            ...crossed(vpn, attribute),
+            ...crossed(vpn, [attribute], declaredVpn(vpn)?.address),
             summary: `Terraform gave each tunnel the other's ${nouns[attribute]}, so neither matches the far end.`,
             confidence: vpn.live ? 'certain' : 'likely',
             calls,
@@ -40,17 +52,19 @@ export const vpnKeysCrossed: Cause = {
       // Where the provider crossed them and not the configuration, that is vpn-tunnels-swapped.
       if (!change || (change.action === 'replace' && has(plan.state.toolchain, 'sortsTunnelsByAddress'))) return [];
       const { before } = change;
-      return crossedBy(change)
-        .filter((attribute) => attribute === 'preshared_key' || !mixesTunnels(before, vpn))
-        .map((attribute) => ({
-          ...crossed(vpn, attribute),
-          summary: `This plan gives each tunnel the other's ${nouns[attribute]}. Applying it takes both down.`,
-          owners: [before],
-          facts: before.tunnels.map(({ outsideAddress }, index) => ({
-            when: 'plan',
-            text: `tunnel${index + 1} is ${outsideAddress}, whose ${nouns[attribute]} is written as tunnel${2 - index}_${attribute}`,
-          })),
-        }));
+      const attributes = crossedBy(change).filter(
+        (attribute) => attribute === 'preshared_key' || !mixesTunnels(before, vpn),
+      );
+      const names = uniq([...attributes, ...crossedOptions(change)]);
+      return attributes.map((attribute) => ({
+        ...crossed(vpn, names, change.address),
+        summary: `This plan gives each tunnel the other's ${nouns[attribute]}. Applying it takes both down.`,
+        owners: [before],
+        facts: before.tunnels.map(({ outsideAddress }, index) => ({
+          when: 'plan',
+          text: `tunnel${index + 1} is ${outsideAddress}, whose ${nouns[attribute]} is written as tunnel${2 - index}_${attribute}`,
+        })),
+      }));
     }),
 };
 
@@ -72,7 +86,18 @@ function endsCrossed(vpn: Vpn, sends: ModifyTunnelCall[], attribute: Crossable):
   return takesFrom(one, other) && takesFrom(other, one) && !endsCrossed(vpn, earlier, attribute);
 }
 
-function crossed(vpn: Vpn, attribute: Crossable): Omit<Problem, 'summary'> {
+/** The other options for which the plan gives each tunnel the value that the other has now. */
+function crossedOptions({ before, after }: VpnChange): string[] {
+  return optionNames.filter((name) => {
+    const [first, second, newFirst, newSecond] = [...before.tunnels, ...(after?.tunnels ?? [])].map(
+      ({ options }) => options[name],
+    );
+    return name !== 'inside_cidr' && first !== second && newFirst === second && newSecond === first;
+  });
+}
+
+function crossed(vpn: Vpn, attributes: string[], address?: string): Omit<Problem, 'summary'> {
+  const pairs = attributes.map((name): [string, string] => [`tunnel1_${name}`, `tunnel2_${name}`]);
   return {
     on: vpn,
     severity: 'critical',
@@ -80,7 +105,8 @@ function crossed(vpn: Vpn, attribute: Crossable): Omit<Problem, 'summary'> {
     why: 'The configuration numbers the tunnels the other way round from the state. An import does this: it ignores the configuration when it picks tunnel1.',
     fixes: [
       fix(
-        `Swap the values of tunnel1_${attribute} and tunnel2_${attribute}, and of every other tunnel1_* and tunnel2_* pair. Then plan again.`,
+        `Swap the values of ${pairs.map((names) => names.join(' and ')).join(', of ')}${address ? ` in ${address}` : ''}. Leave every other pair as it is.`,
+        pairs.map((names) => ({ op: 'swap', address, names })),
       ),
     ],
   };

@@ -1,4 +1,5 @@
-import type { Vpn } from '../../evidence/evidence.ts';
+import type { Evidence, Vpn } from '../../evidence/evidence.ts';
+import { isInstalled } from '../../evidence/ownership.ts';
 import { byTerraform, describeCaller } from '../../model/call.ts';
 import { type DeclaredVpn, declarationsOf } from '../../model/declaration.ts';
 import type { Fact } from '../../model/finding.ts';
@@ -6,6 +7,7 @@ import { type Fix, fix, inTurn, set } from '../../model/fix.ts';
 import { changesOf, destroys, type Plan } from '../../model/plan.ts';
 import { minute } from '../../model/time.ts';
 import type { Cause, Problem } from '../cause.ts';
+import { keeping } from '../lifecycle.ts';
 import { gatewayPair, knownPairOf, type Rebuild, rebuildsIn } from './rebuilds.ts';
 import { creationOf } from './tunnel-history.ts';
 import { changeTo, crossedBy, declaredVpn, isDown, optionNames, type VpnChange } from './tunnels.ts';
@@ -16,7 +18,7 @@ export const vpnReplaced: Cause = {
   inCalls: (evidence) =>
     rebuildsIn(evidence)
       .filter((rebuild) => !farEndFollowed(rebuild))
-      .map(rebuilt),
+      .map((rebuild) => rebuilt(rebuild, evidence)),
 
   inPlan: ({ vpns, plan }) =>
     vpns.flatMap((vpn) => {
@@ -53,10 +55,11 @@ function whatForced({ create, replaced }: Rebuild): string | undefined {
   return differing.length > 0 ? `The new connection was asked for with another ${differing.join(', ')}.` : undefined;
 }
 
-function rebuilt(rebuild: Rebuild): Problem {
+function rebuilt(rebuild: Rebuild, evidence: Evidence): Problem {
   const { vpn, pair, create, replaced } = rebuild;
   const times = replaced.length > 1 ? ` ${replaced.length} times` : '';
   const down = isDown(vpn);
+  const address = declaredVpn(vpn)?.address;
   const forced = whatForced(rebuild);
   const guessed = !replaced.some((old) => knownPairOf(old.vpn));
   return {
@@ -71,7 +74,7 @@ function rebuilt(rebuild: Rebuild): Problem {
     fixes: [
       inTurn(
         fix(`Download the configuration of ${vpn.id} from the VPC console, and load it on the far end.`),
-        protect(declaredVpn(vpn)?.address),
+        !(address && isInstalled(evidence, address)) && protect(address),
       ),
     ],
     owners: declarationsOf(vpn.declared, 'vpn'),
@@ -108,20 +111,28 @@ function toBeRebuilt(vpn: Vpn, change: VpnChange, plan: Plan): Problem[] {
       summary: `This plan rebuilds ${vpn.id}, and the far end will be cut off until it has the new outside addresses.`,
       why: `${because}, so Terraform deletes the connection and makes another. AWS gives each one new outside addresses.`,
       facts: addressFacts(vpn, 'has'),
-      fixes: [inTurn(avoidance(change, successor), protect(successor.address))],
+      fixes: avoidances(change, successor),
       owners: [before, successor],
     },
   ];
 }
 
-function avoidance(change: VpnChange, successor: DeclaredVpn): Fix {
+function avoidances(change: VpnChange, successor: DeclaredVpn): Fix[] {
   const { address, forcedBy, before } = change;
   const to = successor.address;
   if (successor.gateway !== before.gateway && forcedBy.every((name) => name.endsWith('gateway_id')))
-    return fix(
-      'Make the new connection beside the old one, move the far end to it, and delete the old one in a later apply.',
-    );
-  if (to !== address) return fix('Move it instead.', { op: 'move', address, to });
-  if (crossedBy(change).length > 0) return fix('Do not apply: the two tunnels have only changed places.');
-  return fix(`Revert ${forcedBy.join(', ') || 'the request'}, or agree a time with whoever runs the far end.`);
+    return [
+      fix(
+        'Make the new connection beside the old one, move the far end to it, and delete the old one in a later apply.',
+      ),
+    ];
+  if (to !== address) return [fix('Move it instead.', { op: 'move', address, to })];
+  if (crossedBy(change).length > 0)
+    return [
+      fix(
+        'Do not apply: the two tunnels have only changed places. The fix of the other finding on this connection mends this one too.',
+      ),
+    ];
+  const agreeing = fix('If it is meant to be rebuilt, agree a time with whoever runs the far end.');
+  return [...keeping(change), agreeing];
 }

@@ -99,12 +99,20 @@ function fixFor(vpn: Vpn, owner: DeclaredVpn | undefined, toolchain: Toolchain):
   const upgrade = fix('Upgrade the AWS provider to 3.72 or later, which finds each tunnel by its key.');
   if (sortsByAddress(toolchain)) {
     const edit = ignoreChanges(owner?.address, 'tunnel1_preshared_key', 'tunnel2_preshared_key');
-    return inTurn(fix('Stop the rebuilds, and set up the far end by outside address, not by number.', edit), upgrade);
+    return inTurn(
+      fix('Stop the rebuilds, and set up the far end by outside address, not by number.', edit, {
+        risk: 'Later edits to the keys are ignored too.',
+      }),
+      upgrade,
+    );
   }
   const first = vpn.live?.tunnels[0]?.outsideAddress ?? owner?.tunnels[1].outsideAddress;
   const reimport = fix(
     `Swap the tunnel1_* and tunnel2_* arguments, so that tunnel1 describes ${first}. Do not apply yet.`,
-    'Import the connection again, which renumbers the tunnels in the state. The plan must then change no key.',
+    'Import the connection again, which renumbers the tunnels in the state. Apply nothing unless the plan is then empty.',
+    {
+      risk: 'The import also swaps tunnel1_address and tunnel2_address for whatever reads them, such as an output or the configuration of the far end, which would then get crossed keys.',
+    },
     owner && [run('terraform', 'state', 'rm', owner.address), run('terraform', 'import', owner.address, vpn.id)],
   );
   if (!has(toolchain, 'modifiesWrongTunnel')) return reimport;

@@ -41,7 +41,7 @@ export function forecast(material: Material & { plan: Plan }): Pick<Material, 'c
     // A refreshed group lists every live rule. Without one, other stacks' rules are taken to be live.
     const known = [...before, ...(refreshed ? [] : (othersByGroup.get(id) ?? []))];
     const initial = liveGroups.get(id)?.rules ?? rulesDeclaredBy(known);
-    const group = plannedGroup(id, initial, plan, { ruleQuota, prefixLists: live?.prefixLists });
+    const group = plannedGroup(id, initial, plan.state.toolchain, { ruleQuota, prefixLists: live?.prefixLists });
     const declared = applyTo(id, group, changes);
     const { name, description, vpc } = refreshed ?? changesOf(changes, 'group')[0]?.after ?? {};
     const after = { id, name, description, vpc, tags: {}, ...liveGroups.get(id), rules: [...group.rules.values()] };

@@ -2,9 +2,9 @@ import { descriptionFaults, overQuota, peerIsNoId, portFaults } from '../../fami
 import type { Call, Caller } from '../../model/call.ts';
 import { repeatedEntries } from '../../model/entry.ts';
 import type { LivePrefixList } from '../../model/live.ts';
-import type { Plan } from '../../model/plan.ts';
 import { type Rule, unknownValue } from '../../model/rule.ts';
 import { second } from '../../model/time.ts';
+import type { Toolchain } from '../../model/toolchain.ts';
 
 /** EC2's side of one group during a forecast. Each call is recorded, and says whether it passed. */
 export interface PlannedGroup {
@@ -22,11 +22,15 @@ export interface Limits {
 
 const hasBadDescription = (rule: Rule): boolean => descriptionFaults(rule.description).length > 0;
 
-export function plannedGroup(id: string, initial: Rule[], plan: Plan, limits: Limits): PlannedGroup {
+export function plannedGroup(
+  id: string,
+  initial: Rule[],
+  toolchain: Toolchain | undefined,
+  limits: Limits,
+): PlannedGroup {
   const { ruleQuota, prefixLists } = limits;
   const rules = new Map(initial.map((rule) => [rule.key, rule]));
   const calls: Call[] = [];
-  const { toolchain } = plan.state;
   const caller: Caller = { kind: 'terraform', name: 'Terraform', principal: 'plan', session: 'plan', toolchain };
 
   function record(action: Call['action'], address: string, requested: Rule[], code?: string): boolean {

@@ -1,7 +1,7 @@
 import { text } from '../../input/fields.ts';
 import { textOf, textsOf, type Values } from '../../input/values.ts';
 import { type Call, callsOf, isResourceId, type PropagationCall, succeeded } from '../../model/call.ts';
-import type { Propagation } from '../../model/entry.ts';
+import { type Propagation, sameEntries } from '../../model/entry.ts';
 import { fix, ignoreChanges } from '../../model/fix.ts';
 import type { LiveTable } from '../../model/live.ts';
 import { minute } from '../../model/time.ts';
@@ -39,8 +39,6 @@ function routeTable(idAttribute: string, inline: string[]): Topic['types'][strin
   });
   return { kind: 'table', idAttribute, read };
 }
-
-const noImport = 'A propagation needs no import: declare it, and the apply takes over the one that is live.';
 
 export const propagations: Family<Propagation, PropagationCall, LiveTable> & { actions: typeof actions } = {
   kind: 'table',
@@ -93,10 +91,16 @@ export const propagations: Family<Propagation, PropagationCall, LiveTable> & { a
         ? `${holder.type} disables every gateway that its ${argument} leaves out, even when the argument is omitted.`
         : `A route table that sets ${argument}, even to [], disables every gateway that it does not list.`,
   },
+  rehomed: ({ key, gateway }, idOf) => toPropagation(idOf(key.slice(0, -gateway.length - 1)), idOf(gateway)),
   fixes: {
-    adopt: () => fix(noImport),
-    declare: () => [noImport],
+    actionOf: (_, had, wants) => (sameEntries(had, wants) ? 'no-op' : 'replace'),
+    isSpared: (wanted, removed) => wanted.key !== removed.key,
+    // Its create takes over the one that is live, so nothing has to be imported, or made live first.
+    importing: () => [],
+    open: () => [],
     close: () => [],
+    typesFor: () => ['aws_vpn_gateway_route_propagation'],
+    declare: () => [],
     oneStyle: (_, holder) =>
       fix(
         `In ${holder?.address ?? 'the route table resource'}, leave propagation to aws_vpn_gateway_route_propagation.`,

@@ -1,5 +1,4 @@
 import { type Call, callsOf, isResourceId, type RuleCall, rulesOf } from '../../model/call.ts';
-import { fix } from '../../model/fix.ts';
 import type { LiveGroup } from '../../model/live.ts';
 import { changesOf, destroys } from '../../model/plan.ts';
 import {
@@ -13,10 +12,12 @@ import {
   type Rule,
   toRule,
 } from '../../model/rule.ts';
+import { isSpared } from '../../model/traffic.ts';
 import type { Family, Topic } from '../family.ts';
 import { effectOf, goesByName, isDefaultEgress, missedBy, ruleActions } from './calls.ts';
 import { ruleTypes } from './claims.ts';
-import { adopt, onePerRule, revoking } from './fixes.ts';
+import { declare, dropping, oneStyle, split, typesFor } from './declare.ts';
+import { actionOf, authorizing, importing, revoking } from './fixes.ts';
 import { managerOf } from './managers.ts';
 
 /** A name, a peer that EC2 does not know, or whatever blocks a delete can be found only among the other groups. */
@@ -101,16 +102,19 @@ export const rules: Family<Rule, RuleCall, LiveGroup> & { actions: typeof ruleAc
     inline: (direction) =>
       `An inline ${direction} block, or ${direction} = [], claims every rule and revokes what it does not list.`,
   },
+  rehomed: (rule, idOf) =>
+    toRule({ ...rule, ...rule.written, group: idOf(rule.group), peer: idOf(rule.written?.peer ?? rule.peer) }),
   fixes: {
-    adopt,
+    actionOf,
+    isSpared,
+    importing,
+    open: authorizing,
     close: revoking,
-    declare: (live, toolchain) => onePerRule(live, live, toolchain),
-    oneStyle: (direction, holder) =>
-      fix(
-        `Use one style for the group's ${direction}. Delete its ${direction} blocks (and any ${direction} = []), which revokes nothing.`,
-        { op: 'remove', address: holder?.address, path: [direction] },
-        'Declare and import their rules as standalone resources; then apply.',
-      ),
+    split,
+    dropping,
+    typesFor,
+    declare,
+    oneStyle,
   },
   remedyFor(role, { id: call }, entries, requested) {
     if (role === 'outside-state') return { kind: 'hand-over', call, inTheWay: entries, requested, areOwn: false };

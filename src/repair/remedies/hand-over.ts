@@ -2,14 +2,9 @@ import { isMadeSince, wasSentInline } from '../../evidence/edits.ts';
 import type { Group } from '../../evidence/evidence.ts';
 import { currentEntries, makerOf } from '../../evidence/history.ts';
 import { isInState, ownersOf } from '../../evidence/ownership.ts';
-import { onePerRule } from '../../families/rule/fixes.ts';
 import { descriptionFaults } from '../../families/rule/limits.ts';
-import { renderFixes } from '../../fix/render.ts';
 import { type Call, rulesOf } from '../../model/call.ts';
-import type { Owner } from '../../model/declaration.ts';
-import { distinctEntries, entriesWithout, includesEntry, sharedEntries } from '../../model/entry.ts';
-import type { FixStep } from '../../model/finding.ts';
-import { fix, forget } from '../../model/fix.ts';
+import { entriesWithout, includesEntry, sharedEntries } from '../../model/entry.ts';
 import { allProtocols, describeRules, isOpenToAll, type Rule, unknownValue } from '../../model/rule.ts';
 import { anyProtocol, digest, labelled, type Until } from '../../model/stand-in.ts';
 import { ruleSteps } from '../step.ts';
@@ -41,17 +36,6 @@ function carriesUntrackedFlows(rule: Rule, live: Rule[]): boolean {
         (hasEveryPort(rule) || hasEveryPort(other)),
     )
   );
-}
-
-function importInstead(originals: Rule[], requested: Rule[], oldOwner: Owner, it: Case): FixStep[] {
-  const toolchain = { ...it.trigger.caller.toolchain, ...oldOwner.state.toolchain };
-  const imports = fix(
-    'Take the old resource out of the state, which leaves its rules live.',
-    forget(oldOwner),
-    'Put these in its place. Once they are applied, delete any that you meant to drop.',
-    onePerRule(distinctEntries([...requested, ...originals]), originals, toolchain),
-  );
-  return renderFixes([imports], { toolchain });
 }
 
 function risksOf(originals: Rule[], reopens: Rule[], group: Group, it: Case): string[] {
@@ -111,8 +95,7 @@ export function handOver(remedy: RemedyOf<'hand-over'>, it: Case): Decision {
     lackOfRoom([...live, ...standIns], it),
     lackOfRoom([...entriesWithout(live, originals), ...standIns, ...requested], it),
   );
-  const instead = oldOwner && requested.length > 0 ? importInstead(originals, requested, oldOwner, it) : finding.fix;
-  if (refusal) return { refusal, instead };
+  if (refusal) return { refusal, instead: finding.fix };
 
   const cover =
     standIns.length > 0

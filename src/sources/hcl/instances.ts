@@ -1,10 +1,10 @@
 import { memoize, once, range } from 'es-toolkit';
-import { keyOf } from '../../fix/hcl.ts';
 import type { Values } from '../../input/values.ts';
 import { moduleSteps, splitAddress, within } from '../../model/address.ts';
+import { keyOf } from '../../model/hcl.ts';
 import { bind, type Expression, type Scope } from './expression.ts';
 import type { Module } from './modules.ts';
-import { type Block, ofType } from './syntax.ts';
+import { type Block, contentOf, iteratorOf, nestedIn, ofType } from './syntax.ts';
 import { pairsOf, toSet, unknown } from './values.ts';
 
 /** What a plan or a state adds to the source. */
@@ -182,20 +182,27 @@ export function instancesIn(module: Module, world: World): Instances {
   };
 }
 
+/** What a nested block makes: itself or, where it is dynamic, one for each item. Undefined where those are not known. */
+export function expansionOf(
+  block: Block,
+  scope: Scope,
+): { key?: unknown; value?: unknown; values: Values }[] | undefined {
+  const valuesOf = (scope: Scope): Values =>
+    Object.fromEntries([...contentOf(block).body().attributes].map(([key, { value }]) => [key, attempt(value, scope)]));
+  if (block.type !== 'dynamic') return [{ values: valuesOf(scope) }];
+  return pairsOf(argumentOf(block, 'for_each', scope))?.map(([key, value]) => ({
+    key,
+    value,
+    values: valuesOf(bind(scope, { [iteratorOf(block)]: { key, value } })),
+  }));
+}
+
 /** An argument, or the list of the nested blocks that stand for it. Null where the block has neither. */
 export function argumentOf(block: Block, name: string, scope: Scope): unknown {
-  const { attributes, blocks } = block.body();
-  const attribute = attributes.get(name);
+  const attribute = block.body().attributes.get(name);
   if (attribute) return attempt(attribute.value, scope);
-  const valuesOf = (inner: Block | undefined, scope: Scope): Values =>
-    Object.fromEntries([...(inner?.body().attributes ?? [])].map(([key, { value }]) => [key, attempt(value, scope)]));
-  const made = blocks.flatMap((inner): unknown[] => {
-    if (inner.type !== 'dynamic' || inner.labels[0] !== name)
-      return inner.type === name ? [valuesOf(inner, scope)] : [];
-    const iterator = inner.body().attributes.get('iterator')?.node.text ?? name;
-    const content = inner.body().blocks.find(({ type }) => type === 'content');
-    const pairs = pairsOf(argumentOf(inner, 'for_each', scope));
-    return pairs?.map(([key, value]) => valuesOf(content, bind(scope, { [iterator]: { key, value } }))) ?? [unknown];
-  });
+  const made = nestedIn(block, name).flatMap<unknown>(
+    (inner) => expansionOf(inner, scope)?.map(({ values }) => values) ?? unknown,
+  );
   return made.length === 0 ? null : made.every((one) => one === unknown) ? unknown : made;
 }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { isAbsolute, join, resolve } from 'node:path';
 import { memoize, partition } from 'es-toolkit';
 import { decodeText, parseJson } from '../../input/json.ts';
 import { readBytes } from '../../input/read.ts';
@@ -8,7 +8,7 @@ import { objectOf, objectsOf } from '../../input/values.ts';
 import type { Unchecked } from '../../model/coverage.ts';
 import { InputError } from '../../model/errors.ts';
 import { indexBy } from '../../model/index-by.ts';
-import { type Attribute, type Block, parseHcl } from './syntax.ts';
+import { type Attribute, type Block, kindOf, parseHcl } from './syntax.ts';
 import { unknown } from './values.ts';
 
 interface Folder {
@@ -16,6 +16,8 @@ interface Folder {
   blocks: Map<string, Block>;
   locals: Map<string, Attribute>;
   providers: Block[];
+  /** Every block as it is written, with those that have no name. */
+  written: Block[];
   /** Every file was read, so a block that is not here does not exist. */
   isWhole: boolean;
 }
@@ -31,11 +33,12 @@ export interface Module extends Folder {
 export interface Tree {
   folder: string;
   root: Module;
+  /** Where files set the root module's variables. They are edited, and never evaluated: a plan has their values. */
+  assigned: Map<string, Attribute>;
   notChecked: Unchecked[];
 }
 
 const nameOf = ({ type, labels }: Block): string => (type === 'resource' ? labels : [type, ...labels]).join('.');
-const kindOf = ({ type, labels }: Block): string | undefined => (type === 'dynamic' ? labels[0] : type);
 
 /** An override file replaces arguments, and whole kinds of nested block. Only `lifecycle` is merged. */
 function overridden(base: Block | undefined, override: Block): Block {
@@ -49,6 +52,8 @@ function overridden(base: Block | undefined, override: Block): Block {
   return { ...base, body: () => body };
 }
 
+const parseFile = async (file: string) => parseHcl(decodeText(await readBytes(file)), file);
+
 async function readFolder(folder: string, notChecked: Unchecked[]): Promise<Folder | undefined> {
   const all = (await readdir(folder).catch(() => [])).filter((name) => /^[^.].*\.(tf|tofu)(\.json)?$/.test(name));
   const names = all.filter((name) => !name.endsWith('.tf') || !all.includes(name.replace(/tf$/, 'tofu'))).sort();
@@ -58,7 +63,7 @@ async function readFolder(folder: string, notChecked: Unchecked[]): Promise<Fold
     const file = join(folder, name);
     try {
       if (name.endsWith('.json')) notChecked.push({ what: file, reason: "Terraform's JSON syntax is not read." });
-      else blocks.push(...(await parseHcl(decodeText(await readBytes(file)), file)));
+      else blocks.push(...(await parseFile(file)).blocks);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       notChecked.push({ what: file, reason: error.message.replace(`${file} `, 'it '), fails: true });
@@ -72,19 +77,29 @@ async function readFolder(folder: string, notChecked: Unchecked[]): Promise<Fold
         blocks: new Map(named.map(([name, same]) => [name, same.reduce(overridden)])),
         locals: new Map(ofType('locals').flatMap((block) => [...block.body().attributes])),
         providers: ofType('provider'),
+        written: blocks,
         isWhole: notChecked.length === faults,
       };
 }
+
+const pathIn = (folder: string, path: string): string => (isAbsolute(path) ? path : join(folder, path));
 
 /** Where `terraform init` has put each module, by the names of the calls that lead to it. */
 async function installedIn(folder: string): Promise<Map<unknown, string>> {
   const file = resolve(folder, process.env.TF_DATA_DIR ?? '.terraform', 'modules', 'modules.json');
   const manifest = existsSync(file) ? objectOf(parseJson(await readBytes(file), file)) : {};
-  const pathOf = (path: string): string => (resolve(path) === path ? path : join(folder, path));
-  return new Map(objectsOf(manifest.Modules).map(({ Key, Dir }) => [Key, pathOf(String(Dir))]));
+  return new Map(objectsOf(manifest.Modules).map(({ Key, Dir }) => [Key, pathIn(folder, String(Dir))]));
 }
 
-export async function readTree(folder: string): Promise<Tree> {
+/** In Terraform's order, so that the last one wins. One that cannot be read is only not edited. */
+async function assignedIn(folder: string, given: string[]): Promise<Tree['assigned']> {
+  const automatic = (await readdir(folder)).filter((name) => name.endsWith('.auto.tfvars')).sort();
+  const files = ['terraform.tfvars', ...automatic, ...given].map((name) => pathIn(folder, name));
+  const bodies = await Promise.all(files.map((file) => parseFile(file).catch(() => undefined)));
+  return new Map(bodies.flatMap((body) => [...(body?.attributes ?? [])]));
+}
+
+export async function readTree(folder: string, variableFiles: string[]): Promise<Tree> {
   const notChecked: Unchecked[] = [];
   const installed = await installedIn(folder);
   const read = memoize((path: string) => readFolder(path, notChecked));
@@ -111,5 +126,5 @@ export async function readTree(folder: string): Promise<Tree> {
 
   const root = await moduleAt(join(folder), [], [], false);
   if (!root) throw new InputError(`${folder} is not a folder with .tf files`);
-  return { folder, root, notChecked };
+  return { folder, root, assigned: await assignedIn(folder, variableFiles), notChecked };
 }

@@ -2,19 +2,20 @@ import { once } from 'es-toolkit';
 import { moduleSteps, splitAddress } from '../../model/address.ts';
 import { indexBy } from '../../model/index-by.ts';
 import type { Listing, Place, Position, Source } from '../../model/source.ts';
+import { importsInto, splicesFor } from './edits.ts';
 import { childrenOf } from './expression.ts';
 import { anyKey, argumentOf, type Context, instancesIn, type World } from './instances.ts';
 import { type Module, readTree, type Tree } from './modules.ts';
-import type { Block } from './syntax.ts';
+import { type Block, nestedIn } from './syntax.ts';
 import { unknown } from './values.ts';
-import { wishesIn } from './wishes.ts';
+import { inlineBlocksOf, wishesIn } from './wishes.ts';
 
 /** The source that `--terraform-dir` names, before it is laid beside a plan or a state. */
-export interface Code extends Pick<Tree, 'notChecked'> {
+export interface Code extends Pick<Tree, 'notChecked'>, Pick<Source, 'has'> {
   /** The start of the root module's first file. */
   top?: Position;
-  /** Whether it has the block of an address. */
-  has(address: string): boolean | undefined;
+  /** Whether an `import` block of the root module has this target. */
+  imports(address: string): boolean;
   beside(world: World): Evaluated;
 }
 
@@ -41,15 +42,21 @@ function find(root: Module, address: string): { block?: Block; call?: Block; isK
   return { block, call, isKnown: block !== undefined || module.isWhole };
 }
 
+function hasBlock(root: Module, address: string): boolean | undefined {
+  const { block, isKnown } = find(root, address);
+  return isKnown ? block !== undefined : undefined;
+}
+
 /** The bare words of a `lifecycle` setting, which may be one or a list. Old code has them in quotes. */
 function lifecycleOf(block: Block | undefined, setting: string): string[] {
-  const lifecycles = block?.body().blocks.filter(({ type }) => type === 'lifecycle') ?? [];
+  const lifecycles = block ? nestedIn(block, 'lifecycle') : [];
   const [node] = lifecycles.flatMap(({ body }) => body().attributes.get(setting)?.node ?? []);
   const items = node ? [node, ...childrenOf(node.descendantsOfType('tuple')[0], 'expression')] : [];
   return items.map(({ text }) => text.replaceAll('"', ''));
 }
 
-function beside({ root, folder }: Tree, world: World): Evaluated {
+function beside(tree: Tree, world: World): Evaluated {
+  const { root, folder } = tree;
   const instances = instancesIn(root, world);
   const wishes = once(() => {
     const all = wishesIn(instances.root());
@@ -88,6 +95,7 @@ function beside({ root, folder }: Tree, world: World): Evaluated {
     folder,
     argumentAt,
     listingOf,
+    has: (address) => hasBlock(root, address),
     declares,
     placeOf(address) {
       const { block, call } = find(root, address);
@@ -95,6 +103,12 @@ function beside({ root, folder }: Tree, world: World): Evaluated {
     },
     createsFirst: (address) => lifecycleOf(find(root, address).block, 'create_before_destroy').includes('true'),
     wishesOn: (group) => wishes() && [group, ''].flatMap((key) => wishes()?.get(key) ?? []),
+    expressionAt: (address, argument) => find(root, address).block?.body().attributes.get(argument)?.node.text,
+    inlineBlocks(address, direction, group) {
+      const found = instances.at(address);
+      return found && inlineBlocksOf(found.block, found.scope, direction, group);
+    },
+    splicesFor: (edit) => splicesFor(edit, tree),
     providerValue(provider, argument) {
       const { scope } = instances.root();
       const block = root.providers.find(
@@ -110,16 +124,14 @@ function isListLiteral(block: Block, argument: string): boolean {
   return block.body().attributes.get(argument)?.node.text.startsWith('[') ?? false;
 }
 
-export async function readCode(folder: string): Promise<Code> {
-  const tree = await readTree(folder);
+export async function readCode(folder: string, variableFiles: string[] = []): Promise<Code> {
+  const tree = await readTree(folder, variableFiles);
   const [first] = tree.root.blocks.values();
   return {
     notChecked: tree.notChecked,
     top: first && { file: first.file, line: 1 },
-    has(address) {
-      const { block, isKnown } = find(tree.root, address);
-      return isKnown ? block !== undefined : undefined;
-    },
+    has: (address) => hasBlock(tree.root, address),
+    imports: (address) => importsInto(tree, address).some(({ to }) => to === address),
     beside: (world) => beside(tree, world),
   };
 }

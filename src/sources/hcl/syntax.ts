@@ -8,8 +8,16 @@ import type { Position } from '../../model/source.ts';
 import { childrenOf, compile, type Expression, membersOf, unescaped } from './expression.ts';
 import { toSet, unknown } from './values.ts';
 
-export interface Attribute {
+/** A part of a file. */
+export interface Written {
   node: Node;
+  file: string;
+  /** All of the file. */
+  text: string;
+}
+
+/** Its node is the expression. */
+export interface Attribute extends Written {
   /** Compiled on first use, since few of a module's expressions are ever needed. */
   value: Expression;
 }
@@ -19,32 +27,57 @@ interface Body {
   blocks: Block[];
 }
 
-export interface Block extends Position {
+export interface Block extends Position, Written {
   type: string;
   labels: string[];
   body(): Body;
 }
 
-function attributeOf(node: Node): [string, Attribute][] {
-  const [name, expression] = [node.firstChild?.text ?? '', childrenOf(node, 'expression')[0]];
-  if (!expression || /preshared_key$/.test(name)) return [];
-  const compiled = once(() => compile(expression));
-  return [[name, { node: expression, value: (scope) => compiled()(scope) }]];
+export const kindOf = ({ type, labels }: Block): string | undefined => (type === 'dynamic' ? labels[0] : type);
+
+export const nestedIn = (block: Block, kind: string): Block[] =>
+  block.body().blocks.filter((inner) => kindOf(inner) === kind);
+
+/** The block that has the arguments: a dynamic block's `content`, and any other itself. */
+export const contentOf = (block: Block): Block => (block.type === 'dynamic' && nestedIn(block, 'content')[0]) || block;
+
+export const iteratorOf = ({ body, labels }: Block): string =>
+  body().attributes.get('iterator')?.node.text ?? labels.join();
+
+/** The list that an expression is, where it is written as one and nothing more. */
+export function tupleOf(expression: Node | undefined): Node | undefined {
+  const inner = expression?.childCount === 1 ? expression.firstChild?.firstChild : undefined;
+  return inner?.type === 'tuple' ? inner : undefined;
 }
 
-function blocksIn(body: Node | undefined, file: string): Block[] {
-  return childrenOf(body, 'block').map((node) => {
+function attributeOf(node: Node, file: string, text: string): [string, Attribute][] {
+  const [name, expression] = [node.firstChild?.text ?? '', childrenOf(node, 'expression')[0]];
+  if (!expression) return [];
+  const compiled = once((): Expression => (/preshared_key$/.test(name) ? () => unknown : compile(expression)));
+  return [[name, { node: expression, file, text, value: (scope) => compiled()(scope) }]];
+}
+
+function bodyOf(body: Node | undefined, file: string, text: string): Body {
+  const blocks = childrenOf(body, 'block').map((node) => {
     const parts = childrenOf(node);
     const [type = '', ...labels] = parts
       .filter((part) => part.type === 'identifier' || part.type === 'string_lit')
-      .map(({ text }) => unescaped(text.replace(/^"|"$/g, '')));
+      .map((part) => unescaped(part.text.replace(/^"|"$/g, '')));
     const inner = parts.find((part) => part.type === 'body');
-    const read = (): Body => ({
-      attributes: new Map(childrenOf(inner, 'attribute').flatMap(attributeOf)),
-      blocks: blocksIn(inner, file),
-    });
-    return { type, labels, file, line: node.startPosition.row + 1, body: once(read) };
+    return {
+      type,
+      labels,
+      node,
+      file,
+      text,
+      line: node.startPosition.row + 1,
+      body: once(() => bodyOf(inner, file, text)),
+    };
   });
+  return {
+    attributes: new Map(childrenOf(body, 'attribute').flatMap((node) => attributeOf(node, file, text))),
+    blocks,
+  };
 }
 
 const loadParser = once(async (): Promise<Parser> => {
@@ -55,10 +88,10 @@ const loadParser = once(async (): Promise<Parser> => {
 /** Each call of an installed module has a copy of its own, so one text is parsed once. */
 const rootOf = memoize(async (text: string) => (await loadParser()).parse(text)?.rootNode);
 
-/** The top-level blocks of a file. The error gives only a line, since the text may hold a key. */
-export async function parseHcl(text: string, file: string): Promise<Block[]> {
+/** The top level of a file. The error gives only a line, since the text may hold a key. */
+export async function parseHcl(text: string, file: string): Promise<Body> {
   const root = await rootOf(text);
-  if (root && !root.hasError) return blocksIn(childrenOf(root, 'body')[0], file);
+  if (root && !root.hasError) return bodyOf(childrenOf(root, 'body')[0], file, text);
   let fault = root;
   for (let inner = root; inner; inner = inner.children.find(({ hasError }) => hasError)) fault = inner;
   throw new InputError(`${file} is not HCL that tfmedic can parse (near line ${(fault?.startPosition.row ?? 0) + 1})`);

@@ -3,11 +3,11 @@ import { blockRules, ruleAttributes } from '../../families/rule/claims.ts';
 import { objectOf, textOf, type Values } from '../../input/values.ts';
 import { within } from '../../model/address.ts';
 import { includesEntry } from '../../model/entry.ts';
-import { directions, type Rule } from '../../model/rule.ts';
-import type { Wish } from '../../model/source.ts';
-import type { Scope } from './expression.ts';
-import { anyKey, argumentOf, type Context } from './instances.ts';
-import type { Block } from './syntax.ts';
+import { type Direction, directions, type Rule } from '../../model/rule.ts';
+import type { InlineBlock, Wish } from '../../model/source.ts';
+import { childrenOf, type Scope } from './expression.ts';
+import { anyKey, argumentOf, type Context, expansionOf } from './instances.ts';
+import { type Block, contentOf, iteratorOf, nestedIn, tupleOf } from './syntax.ts';
 import { isKnown, unknown } from './values.ts';
 
 /** `read` gives the rules of some values. It passes over unknown ones, so that its first rule has what is known. */
@@ -54,4 +54,31 @@ export function wishesIn(context: Context): Wish[] | undefined {
     });
   });
   return module.isWhole && parts.every((part) => part !== undefined) ? parts.flat() : undefined;
+}
+
+/** Undefined where they are written as an argument, or a part of their rules is not known. */
+export function inlineBlocksOf(
+  holder: Block,
+  scope: Scope,
+  direction: Direction,
+  group: string,
+): InlineBlock[] | undefined {
+  const blocks = nestedIn(holder, direction).map((block, index) => {
+    const expansion = expansionOf(block, scope);
+    if (!expansion?.every(({ values }) => isKnown({ ...values, description: '' }))) return undefined;
+    const written = [...contentOf(block).body().attributes];
+    const collection = block.body().attributes.get('for_each')?.node.text;
+    const lists = written.flatMap(([name, { node }]) =>
+      tupleOf(node) ? [[name, childrenOf(tupleOf(node), 'expression').map(({ text }) => text)]] : [],
+    );
+    return {
+      index,
+      expressions: Object.fromEntries(written.map(([name, { node }]) => [name, node.text])),
+      items: Object.fromEntries(lists),
+      dynamic: collection ? { collection, iterator: iteratorOf(block) } : undefined,
+      made: expansion.map(({ values, ...item }) => ({ ...item, rules: blockRules(values, group, direction) })),
+    };
+  });
+  const isEmptyList = tupleOf(holder.body().attributes.get(direction)?.node)?.text.replace(/\s/g, '') === '[]';
+  return (blocks.length > 0 || isEmptyList) && blocks.every((block) => block !== undefined) ? blocks : undefined;
 }

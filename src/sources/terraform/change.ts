@@ -1,9 +1,10 @@
-import { isEqual, uniq } from 'es-toolkit';
+import { isEqual, pick, uniq } from 'es-toolkit';
 import { families } from '../../families/index.ts';
 import { blockRules } from '../../families/rule/claims.ts';
 import { listOf, objectOf, textOf, textsOf, type Values } from '../../input/values.ts';
 import type { Declaration, StateInfo } from '../../model/declaration.ts';
 import type { Entry } from '../../model/entry.ts';
+import type { Scalar } from '../../model/fix.ts';
 import type { Change, Plan } from '../../model/plan.ts';
 import { directions, legacyRuleType } from '../../model/rule.ts';
 import { toDeclaration } from './declarations.ts';
@@ -25,9 +26,18 @@ const forceNew = new Map([
 
 const isEmpty = (value: unknown): boolean => !value || (typeof value === 'object' && Object.keys(value).length === 0);
 
-function actionOf(actions: string[]): Change['action'] {
+export function actionOf(actions: string[]): Change['action'] {
   if (actions.includes('create')) return actions.includes('delete') ? 'replace' : 'create';
   return (['update', 'delete', 'forget'] as const).find((action) => actions.includes(action)) ?? 'no-op';
+}
+
+/** An id belongs to one workspace, and a key or a sensitive value to no report. */
+function settingsIn(values: Values, marks: unknown, names: string[]): Record<string, Scalar> {
+  const isPlain = (name: string): boolean =>
+    ['string', 'number', 'boolean'].includes(typeof values[name]) &&
+    !objectOf(marks)[name] &&
+    !/_(id|arn|key)$/.test(name);
+  return pick(values, names.filter(isPlain)) as Record<string, Scalar>;
 }
 
 /** A plan does not show `ignore_changes`, except by keeping more than the configuration lists. */
@@ -131,7 +141,14 @@ export function readChange(
   );
   const reason = textOf(entry.action_reason);
   const importing = raw.importing !== undefined;
+  const isParent = action !== 'no-op' && ['group', 'vpn', 'customer-gateway'].includes(kind);
+  const fixed = isParent ? Object.keys({ ...old, ...wanted }).filter((name) => forceNew.get(type)?.test(name)) : [];
+  const side = (values: Values, marks: unknown) => settingsIn(values, marks, [...forcedBy, ...fixed]);
   const facts = {
+    settings: isParent
+      ? { before: side(old, raw.before_sensitive), after: side(wanted, raw.after_sensitive) }
+      : undefined,
+    isInstalled: configuration.callsAround(planned).some(({ source }) => !/^\.\.?[/\\]/.test(textOf(source) ?? './')),
     changed,
     unknown,
     forcedBy,

@@ -1,14 +1,12 @@
 import { countBy, uniq } from 'es-toolkit';
 import { families } from '../../families/index.ts';
-import { moduleSteps, splitAddress } from '../../model/address.ts';
+import { blockOf } from '../../model/address.ts';
 import type { Code } from '../hcl/source.ts';
 import type { State } from './state.ts';
 import { worldOf } from './world.ts';
 
 /** How many of a state's blocks the source has, and how many it lacks. */
 function fitOf({ resources }: State, code: Code): { had: number; lacked: number } {
-  const blockOf = (address: string): string =>
-    [...moduleSteps(address).map(({ name }) => `module.${name}`), splitAddress(address).resource].join('.');
   const counts = countBy(uniq(resources.map(({ address }) => blockOf(address))), (block) => String(code.has(block)));
   return { had: counts.true ?? 0, lacked: counts.false ?? 0 };
 }

@@ -1,10 +1,10 @@
 import { mapValues, uniqBy } from 'es-toolkit';
 import { resourceTypes } from '../../families/index.ts';
-import { keyOf } from '../../fix/hcl.ts';
 import { nameOf, readBytes } from '../../input/read.ts';
 import { objectOf, objectsOf, textOf, textsOf, type Values } from '../../input/values.ts';
 import type { StateInfo } from '../../model/declaration.ts';
 import { InputError } from '../../model/errors.ts';
+import { keyOf } from '../../model/hcl.ts';
 import type { DeferredRead, Plan } from '../../model/plan.ts';
 import type { Code } from '../hcl/source.ts';
 import { readChange } from './change.ts';
@@ -72,8 +72,14 @@ function statedVersion(document: Values): string | undefined {
 
 /** `terraform show -json` of a plan, from a file or `-`. */
 export async function readPlan(path: string, code?: Code): Promise<Plan> {
-  const name = nameOf(path);
-  const document = parseDocument(await readBytes(path), name, 'a plan');
+  return planOf(await readPlanDocument(path), nameOf(path), code);
+}
+
+export async function readPlanDocument(path: string): Promise<Values> {
+  return parseDocument(await readBytes(path), nameOf(path), 'a plan');
+}
+
+export function planOf(document: Values, name: string, code?: Code): Plan {
   if (document.errored === true)
     throw new InputError(`${name} is from a plan that failed, so it does not show what an apply would do`);
   const toolchain = { version: textOf(document.terraform_version), provider: statedVersion(document) };

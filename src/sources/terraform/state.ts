@@ -1,10 +1,10 @@
 import { uniqBy } from 'es-toolkit';
-import { keyOf } from '../../fix/hcl.ts';
 import { numberOf, objectOf, objectsOf, textOf, textsOf, unflatten, type Values } from '../../input/values.ts';
 import type { Scope } from '../../model/call.ts';
 import { describeScope } from '../../model/coverage.ts';
 import type { Declaration, StateInfo } from '../../model/declaration.ts';
 import { InputError } from '../../model/errors.ts';
+import { keyOf } from '../../model/hcl.ts';
 import { has } from '../../model/toolchain.ts';
 import { dateBy, type Instance, scopeOfArn, toDeclaration } from './declarations.ts';
 import { parseDocument } from './document.ts';

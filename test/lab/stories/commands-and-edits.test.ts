@@ -14,7 +14,7 @@ import {
 
 const https = 'egress tcp 443 10.20.0.0/16';
 
-story('the revoke command frees an apply that is stuck on a change of protocol', async ({ lab }) => {
+story('create_before_destroy frees an apply that is stuck on a change of protocol', async ({ lab }) => {
   const guard = await deploy(lab);
   const stack = await lab.stack('old');
   await stack.apply(group(lab) + rule('out', 'egress -1 - 10.20.0.0/16'));
@@ -24,8 +24,8 @@ story('the revoke command frees an apply that is stuck on a change of protocol',
 
   const [finding] = await guard.alerts('revoke-wrong-protocol');
   expect(finding.addresses).toContain('aws_security_group_rule.out');
-  await stack.shell(printed(finding, 'aws ec2 revoke-security-group-egress'));
-  await stack.apply();
+  watchTraffic(lab, await stack.id(appGroup), [https]);
+  await stack.apply(group(lab) + rule('out', https, printed(finding, 'lifecycle {')));
 
   await expectConverged(lab, stack, https);
   await guard.expectAllResolved();
@@ -87,18 +87,20 @@ story('ignore_changes ends the fight between inline rules and a controller', asy
   await expectConverged(lab, stack, ssh, nodePort);
 });
 
-story('the printed inline blocks keep the rules of a default group that is adopted', async ({ lab }) => {
+story('the printed inline blocks and import keep the rules of a default group that is adopted', async ({ lab }) => {
   const { SecurityGroups } = await lab
     .ec2()
     .describeSecurityGroups({ Filters: [{ Name: 'vpc-id', Values: [lab.vpc] }] });
   const [{ GroupId }] = SecurityGroups;
   await byHand(lab, 'authorize', GroupId, 'ingress tcp 22 10.0.0.0/24', { Description: 'bastion' });
   const before = lab.rulesOf(GroupId);
-  const stack = await lab.stack('old');
+  const stack = await lab.stack('current');
   const adopted = (...blocks) => resource('aws_default_security_group', 'main', `vpc_id = "${lab.vpc}"`, ...blocks);
 
-  const [{ fix }] = await checked(lab, stack, adopted(), 'default-group-wiped');
-  await checked(lab, stack, adopted(fix[0].code.text));
+  watchTraffic(lab, GroupId, before);
+
+  const [finding] = await checked(lab, stack, adopted(), 'default-group-wiped');
+  await checked(lab, stack, adopted(finding.fix[0].code.text) + printed(finding, 'import {'));
   await stack.apply();
 
   await expectNoDiff(stack);

@@ -25,7 +25,7 @@ async function addedByHand(lab, toolchain, ...rules) {
   return { stack, id };
 }
 
-story("the guard's resource and `terraform import` command adopt a rule in old Terraform", async ({ lab }) => {
+story("the guard's `terraform import` command adopts a rule in old Terraform", async ({ lab }) => {
   const guard = await deploy(lab);
   const { stack, id } = await addedByHand(lab, 'old', https);
   watchTraffic(lab, id, [https]);
@@ -34,23 +34,21 @@ story("the guard's resource and `terraform import` command adopt a rule in old T
 
   const [finding] = await guard.alerts('rule-exists-outside-state');
   expect(finding.why).toContain('alice');
-  await stack.write(group(lab) + printed(finding, 'resource "aws_security_group_rule"'));
-  await stack.shell(printed(finding, 'terraform import'));
+  await stack.shell(printed(finding, 'terraform import').replace('NAME', 'https'));
   await stack.apply();
 
   await expectConverged(lab, stack, https);
   await guard.expectAllResolved();
 });
 
-slowStory("the guard's resource and import block adopt a rule by its id", async ({ lab }) => {
+slowStory("the guard's import block adopts a rule by its id", async ({ lab }) => {
   const guard = await deploy(lab);
   const { stack, id } = await addedByHand(lab, 'current', https);
   watchTraffic(lab, id, [https]);
   await expectFailure(stack, group(lab) + perRule('https', https), duplicate);
 
   const [finding] = await guard.alerts('rule-exists-outside-state');
-  const resource = printed(finding, 'resource "aws_vpc_security_group_ingress_rule"');
-  await stack.apply(group(lab) + resource + printed(finding, 'import {'));
+  await stack.apply(stack.config + printed(finding, 'import {').replace('NAME', 'https'));
 
   await expectConverged(lab, stack, https);
   await guard.expectAllResolved();
@@ -112,7 +110,7 @@ story.for([
   await guard.expectAllResolved();
 });
 
-story('a resource for each peer, with imports, mends a rule that lost one peer', async ({ lab }) => {
+story('the guard's commands and import mend a rule that lost one peer', async ({ lab }) => {
   const guard = await deploy(lab);
   const partners = 'ingress tcp 22 192.0.2.0/25 192.0.2.128/25 198.51.100.0/24';
   const stack = await lab.stack('current with the old provider');
@@ -126,7 +124,8 @@ story('a resource for each peer, with imports, mends a rule that lost one peer',
   await expectFailure(stack, stack.config, duplicate);
 
   const [finding] = await guard.alerts('rule-partly-removed');
-  await stack.apply(group(lab) + printed(finding, 'resource') + printed(finding, 'import {'));
+  await stack.shell(printed(finding, 'aws ec2 authorize'));
+  await stack.apply(stack.config + printed(finding, 'import {').replace('NAME', 'partners'));
 
   await expectConverged(lab, stack, partners);
   await guard.expectAllResolved();

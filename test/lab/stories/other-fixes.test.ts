@@ -6,9 +6,11 @@ import {
   expectConverged,
   expectFailure,
   expectNoDiff,
+  fixed,
   printed,
   reported,
   slowStory,
+  story,
 } from '../support/story.ts';
 
 async function diagnosed(lab, cause) {
@@ -53,13 +55,23 @@ slowStory('prevent_destroy stops the next replacement of a connection', async ({
   await expectNoDiff(stack);
 });
 
+story('`fix` keeps the ASN whose omission would replace a gateway for ever', async ({ lab }) => {
+  const [stack, gateway] = [await lab.stack('current'), await vpnGateway(lab)];
+  await stack.apply(office('198.51.100.7') + connection(gateway));
+  const writes = lab.records.length;
+
+  await fixed(stack, stack.config.replace('bgp_asn = 65000\n', ''));
+
+  expect(lab.records).toHaveLength(writes);
+});
+
 slowStory('create_before_destroy replaces a customer gateway that is in use', async ({ lab }) => {
   const [stack, gateway] = [await lab.stack('current'), await vpnGateway(lab)];
   await stack.apply(office('198.51.100.7') + connection(gateway));
   const id = await stack.id('aws_vpn_connection.office');
 
   const [finding] = await checked(lab, stack, office('198.51.100.8') + connection(gateway), 'customer-gateway-in-use');
-  await stack.apply(office('198.51.100.8', printed(finding, 'lifecycle {')) + connection(gateway));
+  await stack.apply(office('198.51.100.8', printed(finding, 'lifecycle {\n  create_before')) + connection(gateway));
 
   await expectNoDiff(stack);
   expect(await stack.id('aws_vpn_connection.office')).toBe(id);
@@ -101,10 +113,9 @@ slowStory('vpc_security_group_ids keeps an instance that each plan would replace
   await stack.apply(config(`security_groups = [${appGroup}.id]`));
   const id = await stack.id('aws_instance.app');
 
-  const [finding] = await checked(lab, stack, stack.config, 'instance-replaced-by-group');
-  await stack.apply(config(printed(finding, 'vpc_security_group_ids')));
+  await fixed(stack, stack.config);
 
-  await expectNoDiff(stack);
+  expect(stack.config).toContain(`vpc_security_group_ids = [${appGroup}.id]`);
   expect(await stack.id('aws_instance.app')).toBe(id);
 });
 

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { repairable, resource } from '../support/hcl.ts';
-import { checked, deploy, expectNoDiff, printed, reported, slowStory, story } from '../support/story.ts';
+import { checked, deploy, expectNoDiff, fixed, printed, reported, slowStory, story } from '../support/story.ts';
 
 /** Made outside Terraform, whose provider would wait ten seconds for each. */
 async function gateways(lab) {
@@ -80,6 +80,45 @@ story('ignore_changes stops old Terraform from rebuilding a VPN whose tunnels it
 
   expect(await stack.id(address)).toBe(rebuilt);
   await expectNoDiff(stack);
+});
+
+story('`fix` leaves propagation to the standalone resource', async ({ lab }) => {
+  const { gateway } = await gateways(lab);
+  const stack = await lab.stack('current with the old provider');
+  const ends = [`vpn_gateway_id = "${gateway}"`, 'route_table_id = aws_route_table.private.id'];
+  await stack.apply(
+    resource(
+      'aws_route_table',
+      'private',
+      `vpc_id = "${lab.vpc}"`,
+      'propagating_vgws = []',
+      'lifecycle { ignore_changes = [tags] }',
+    ) + resource('aws_vpn_gateway_route_propagation', 'private', ...ends),
+  );
+  const writes = lab.records.length;
+
+  await fixed(stack, stack.config);
+
+  expect(stack.config).toContain('ignore_changes = [tags, propagating_vgws]');
+  expect(lab.records).toHaveLength(writes);
+});
+
+story("`fix` swaps only the crossed keys, in a Git module's inputs, and shows none", async ({ lab }) => {
+  const vpn = await connection(lab);
+  const stack = await lab.stack('current');
+  const passed = [1, 2].map((n) => `tunnel${n}_preshared_key = var.key${n} == "" ? null : var.key${n}`);
+  const cidrs = 'tunnel1_inside_cidr = "169.254.40.0/30"\ntunnel2_inside_cidr = "169.254.41.0/30"';
+  const source = await stack.module('vpn', `variable "key1" {}\nvariable "key2" {}\n${vpn(...passed, cidrs)}`, 'git');
+  const config = (first, second) =>
+    `module "vpn" {\nsource = "${source}"\nkey1 = "canary_${first}"\nkey2 = "canary_${second}"\n}\n`;
+  await stack.install(config('first', 'second'));
+  const writes = lab.records.length;
+
+  const { log } = await fixed(stack, config('second', 'first'));
+
+  expect(log).toContain('is not in the diff');
+  expect(log).not.toContain('canary');
+  expect(lab.records).toHaveLength(writes);
 });
 
 slowStory('importing a VPN again ends a diff that never cleared', async ({ lab }) => {

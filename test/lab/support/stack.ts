@@ -1,9 +1,11 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 import { GetObjectCommand } from '@aws-sdk/client-s3';
 import { environment } from './programs.ts';
 import { type Outcome, run, succeeded } from './run.ts';
 import { settingsFor, type ToolchainName } from './toolchains.ts';
+
+const cli = join(import.meta.dirname, '../../../dist/cli/tfmedic.js');
 
 export const stateBucket = 'states';
 
@@ -55,6 +57,33 @@ export async function createStack(lab, name: string, toolchainName: ToolchainNam
     async shell(command: string): Promise<Outcome> {
       const PATH = [toolchain.bin, join(await environment('aws'), 'bin'), env.PATH].join(delimiter);
       return succeeded(await run(['sh', '-ec', command], { cwd: folder, env: { ...env, PATH } }));
+    },
+
+    /** `tfmedic fix` in the stack's folder, with its `terraform` or `tofu` on PATH. */
+    fix: (...args: string[]) =>
+      run([process.execPath, cli, 'fix', ...args], {
+        cwd: folder,
+        env: { ...env, PATH: [toolchain.bin, env.PATH].join(delimiter) },
+      }),
+
+    read: (file = 'main.tf') => readFile(join(folder, file), 'utf8'),
+
+    /** Saves a module, as a folder beside the stack's code or as a Git repository, and gives its `source`. */
+    async module(name: string, code: string, kind: 'local' | 'git' = 'local'): Promise<string> {
+      const place = kind === 'local' ? join(folder, name) : join(lab.folder, `${name}.git`);
+      await mkdir(place, { recursive: true });
+      await writeFile(join(place, 'main.tf'), code);
+      if (kind === 'local') return `./${name}`;
+      const commit = 'git init -q && git add . && git -c user.name=lab -c user.email=lab@example.com commit -qm module';
+      succeeded(await run(['sh', '-ec', commit], { cwd: place, env }));
+      return `git::file://${place}`;
+    },
+
+    /** Applies a configuration that calls a module for the first time. */
+    async install(config: string): Promise<void> {
+      await stack.write(config);
+      succeeded(await terraform('get'));
+      await stack.apply();
     },
 
     async stateText(): Promise<string> {

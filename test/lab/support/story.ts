@@ -90,3 +90,20 @@ export function watchTraffic(lab: Lab, group: string, wanted: string[], toBeOpen
     if (cut.length + opened.length > 0) lab.faults.push({ eventName, by: userIdentity.arn, cut, opened });
   };
 }
+
+/** The ids of the lab's groups with these names. */
+export async function groupsNamed(lab: Lab, ...names: string[]): Promise<string[]> {
+  const { SecurityGroups } = await lab.ec2().describeSecurityGroups({});
+  return names.map((name) => SecurityGroups.find(({ GroupName }) => GroupName === name).GroupId);
+}
+
+/** Saves a configuration, has `fix --write` mend it, applies once, and expects an empty plan. Gives what `fix` said. */
+export async function fixed(stack: Stack, config: string, ...args: string[]) {
+  await stack.write(config);
+  const outcome = succeeded(await stack.fix('--write', ...args));
+  const planArguments = args.includes('--') ? args.slice(args.indexOf('--') + 1) : [];
+  succeeded(await stack.terraform('apply', '-auto-approve', ...planArguments));
+  succeeded(await stack.terraform('plan', '-detailed-exitcode', ...planArguments));
+  stack.config = await stack.read();
+  return outcome;
+}

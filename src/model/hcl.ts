@@ -1,4 +1,5 @@
-import type { Body, Hcl } from '../model/fix.ts';
+import { splitAddress } from './address.ts';
+import type { Body, Hcl } from './fix.ts';
 /** A quoted HCL string in which no text can start a template or end the string. */
 export function hclString(text: string): string {
   const escaped = text
@@ -13,7 +14,7 @@ export function hclString(text: string): string {
 
 const shortEscapes: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 
-function hclValue(value: Hcl): string {
+export function hclValue(value: Hcl): string {
   if (Array.isArray(value)) return `[${value.map(hclValue).join(', ')}]`;
   return typeof value === 'object' ? value.expression : typeof value === 'string' ? hclString(value) : String(value);
 }
@@ -41,4 +42,8 @@ export function isAddress(text: string): boolean {
 /** An instance's key as an address has it, such as `[0]` or `["a"]`. */
 export function keyOf(key: unknown): string {
   return typeof key === 'number' ? `[${key}]` : typeof key === 'string' ? `[${hclString(key)}]` : '';
+}
+
+export function resourceBlock(address: string, body: Body): string {
+  return hclBlock(`resource ${splitAddress(address).resource.split('.').map(hclString).join(' ')}`, body);
 }

@@ -1,0 +1,134 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, dirname, join, resolve } from 'node:path';
+import { buffer, text } from 'node:stream/consumers';
+import { stripVTControlCharacters } from 'node:util';
+import { sortBy, uniq } from 'es-toolkit';
+import which from 'which';
+import type { Values } from '../../input/values.ts';
+import { InputError } from '../../model/errors.ts';
+import { parseDocument } from './document.ts';
+
+/** Terraform or OpenTofu in one root module. Nothing here applies, or writes a state. */
+export interface Terraform {
+  name: string;
+  /** Plans with these arguments, and gives the plan as JSON. */
+  plan(args: string[]): Promise<Values>;
+  /** A file's text as `fmt` lays it out. */
+  format(text: string): Promise<string | undefined>;
+  workspaces(): Promise<{ current?: string; all: string[] }>;
+}
+
+interface Outcome {
+  passed: boolean;
+  stdout: Buffer;
+  stderr: string;
+}
+
+const dataFolder = (folder: string): string => resolve(folder, process.env.TF_DATA_DIR ?? '.terraform');
+
+/** Where both are installed, the folder shows which one it was initialised with, or else the order of PATH decides. */
+function programFor(folder: string): string {
+  const lockFile = join(folder, '.terraform.lock.hcl');
+  const locks = existsSync(lockFile) ? readFileSync(lockFile, 'utf8') : '';
+  const registries = { terraform: 'registry.terraform.io', tofu: 'registry.opentofu.org' };
+  const places = (process.env.PATH ?? '').split(delimiter);
+  const installed = Object.entries(registries).flatMap(([name, registry]) => {
+    const file = which.sync(name, { nothrow: true });
+    return file ? { name, isForeign: !locks.includes(registry), place: places.indexOf(dirname(file)) } : [];
+  });
+  const [first] = sortBy(installed, ['isForeign', 'place']);
+  if (!first) throw new InputError('Neither terraform nor tofu is on PATH');
+  return first.name;
+}
+
+/** The rest of an error quotes source lines and values, and so may its first line where it is about a key. */
+function errorsIn(output: string): string {
+  const errors = output.split(/^(?=[│ ]*Error: )/m).flatMap((block) => {
+    const [, summary] = /^[│ ]*Error: (.*)/.exec(block) ?? [];
+    const place = /^[│ ]*(on \S+ line \d+)/m.exec(block)?.[1];
+    const safe = summary && /shared.?key/i.test(summary) ? 'An error about a pre-shared key' : summary;
+    return safe ? `${safe.slice(0, 200).replace(/\.$/, '')}${place ? ` (${place})` : ''}` : [];
+  });
+  return uniq(errors).slice(0, 3).join('; ');
+}
+
+/** `onRun` is told each command, and gives what to call when that ends. */
+export function terraformIn(folder: string, onRun: (command: string) => () => void): Terraform {
+  const name = programFor(folder);
+
+  async function run(args: string[], input = ''): Promise<Outcome> {
+    const env = { ...process.env, TF_IN_AUTOMATION: '1', TF_INPUT: '0', CHECKPOINT_DISABLE: '1' };
+    const child = spawn(name, args, { cwd: folder, env });
+    child.stdin.on('error', () => {}).end(input);
+    const stop = (): void => void child.kill();
+    process.once('exit', stop);
+    const [stdout, stderr, [status]] = await Promise.all([
+      buffer(child.stdout),
+      text(child.stderr),
+      once(child, 'close'),
+    ]);
+    process.off('exit', stop);
+    // With -detailed-exitcode, a plan that has changes gives 2.
+    return {
+      passed: status === 0 || (status === 2 && args.includes('-detailed-exitcode')),
+      stdout,
+      stderr: stripVTControlCharacters(stderr),
+    };
+  }
+
+  const shown = (command: string, ...args: string[]): Promise<Outcome> => {
+    const done = onRun(`${name} ${command}`);
+    return run([command, ...args]).finally(done);
+  };
+
+  function outputOf(command: string, { passed, stdout, stderr }: Outcome): Buffer {
+    if (passed) return stdout;
+    const errors = errorsIn(stderr);
+    if (/\b(terraform|tofu)\s+init\b/.test(stderr))
+      throw new InputError(`${resolve(folder)} is not initialised${errors && ` (${errors})`}. Run ${name} init there`);
+    throw new InputError(
+      `${name} ${command} failed${errors && `: ${errors}`}. Run it yourself to see all that it says`,
+    );
+  }
+
+  async function planInto(file: string, args: string[]): Promise<Outcome> {
+    // A lock is a write to the backend.
+    const planning = () => shown('plan', '-input=false', '-lock=false', ...args, `-out=${file}`);
+    const first = await planning();
+    const isRenamed =
+      /Module not installed/.test(first.stderr) && existsSync(join(dataFolder(folder), 'modules', 'modules.json'));
+    if (first.passed || !isRenamed) return first;
+    outputOf('get', await shown('get'));
+    return planning();
+  }
+
+  return {
+    name,
+    async plan(args) {
+      // A saved plan has every secret in clear, so it lies in a private folder, and no longer than it must.
+      const scratch = mkdtempSync(join(tmpdir(), 'tfmedic-'));
+      const remove = (): void => rmSync(scratch, { recursive: true, force: true });
+      process.once('exit', remove);
+      try {
+        outputOf('plan', await planInto(join(scratch, 'plan'), args));
+        return parseDocument(
+          outputOf('show', await run(['show', '-json', join(scratch, 'plan')])),
+          'the plan',
+          'a plan',
+        );
+      } finally {
+        process.off('exit', remove);
+        remove();
+      }
+    },
+    format: (text) => run(['fmt', '-'], text).then(({ passed, stdout }) => (passed ? String(stdout) : undefined)),
+    async workspaces() {
+      const { passed, stdout } = await run(['workspace', 'list']);
+      const lines = passed ? Array.from(String(stdout).matchAll(/^([* ]) (\S+)\r?$/gm)) : [];
+      return { current: lines.find(([, mark]) => mark === '*')?.[2], all: lines.map(([, , one = '']) => one) };
+    },
+  };
+}
