@@ -1,6 +1,18 @@
+import { spawnSync } from 'node:child_process';
 import { relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { program } from '../src/cli/commands.ts';
+
+const path = (name: string): string => relative('.', fileURLToPath(new URL(name, import.meta.url)));
+
+function show(title: string, ...args: string[]): void {
+  console.log(`# ${title}\n$ tfmedic ${args.join(' ')}\n`);
+  const { status } = spawnSync(process.execPath, [path('../dist/cli/tfmedic.js'), ...args], {
+    stdio: ['ignore', 1, 1],
+  });
+  console.log();
+  // Each story has a finding.
+  if (status !== 1) process.exitCode = 2;
+}
 
 const stories = {
   'failed-revoke': 'A revoke fails, and the apply passes',
@@ -9,10 +21,9 @@ const stories = {
 };
 
 for (const [story, title] of Object.entries(stories)) {
-  const file = (name: string): string =>
-    relative('.', fileURLToPath(new URL(`${story}/${name}.json`, import.meta.url)));
-  const args = ['diagnose', file('events'), '--snapshot', file('snapshot'), '--state', file('state')];
-  console.log(`# ${title}\n$ tfmedic ${args.join(' ')}\n`);
-  await program.parseAsync([...args, '--fail-on', 'never'], { from: 'user' });
-  console.log();
+  const file = (name: string): string => path(`${story}/${name}.json`);
+  show(title, 'diagnose', file('events'), '--snapshot', file('snapshot'), '--state', file('state'));
 }
+
+const saved = ['--plan', path('failed-revoke/plan.json'), '--snapshot', path('failed-revoke/before.json')];
+show('The edit that would have made the first revoke work', 'fix', '--terraform-dir', path('failed-revoke'), ...saved);

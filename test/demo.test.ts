@@ -4,9 +4,10 @@ import { promisify } from 'node:util';
 import { expect, it } from 'vitest';
 import { toCall } from '../src/sources/cloudtrail/record.ts';
 
-it('shows a failed revoke, a duplicate and a tunnel change', async () => {
+it('shows a failed revoke, a duplicate a tunnel change and a diff', async () => {
   const { stdout, stderr } = await promisify(execFile)('npm', ['run', '--silent', 'demo']);
   expect(stdout).toMatch(/revoke-wrong-protocol.*rule-exists-outside-state.*vpn-(option-churn|tunnels-swapped)/s);
+  expect(stdout).toMatch(/^--- a\/main.tf$.*^\+ +create_before_destroy = true$/ms);
   expect(stdout).not.toContain('sample_');
   expect(stderr).toBe('');
 });

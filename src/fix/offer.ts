@@ -98,7 +98,10 @@ function withProof(one: Fix, proof: Proof, stack: Stack): Omit<Offer, 'setting'>
   const { family } = stack.parent;
   const { describe, words } = family;
   const taking = importRisk(one, stack);
-  const isBlind = !family.liveIn(stack.evidence.live) && stack.evidence.plan && next.knot.length > 0;
+  const isBlind =
+    !family.liveIn(stack.evidence.live) &&
+    stack.evidence.plan &&
+    next.knot.some((slot) => ['create', 'replace'].includes(actionOf(slot, next)));
   const risks = [
     taking,
     undeclared.length > 0 &&
@@ -136,10 +139,10 @@ const canEdit = (steps: Step[], { source }: Scene): boolean =>
   steps.filter(isSourceEdit).every((edit) => source?.splicesFor(edit));
 
 /** A rename only serves to do without commands, and only in code that is known to be the user's. */
-function isPractical(added: Step[], scene: Scene): boolean {
+function isPractical(added: Step[], isNamed: boolean, scene: Scene): boolean {
   const renamed = added.flatMap((step) => (step.op === 'rename' ? step.address : []));
   const isWorthRenaming = (address: string): boolean =>
-    isInstalled(scene.evidence, address) === false && !added.some((step) => takesCommand(step, scene));
+    isNamed && isInstalled(scene.evidence, address) === false && !added.some((step) => takesCommand(step, scene));
   return renamed.every(isWorthRenaming) && (!scene.source || canEdit(added, scene));
 }
 
@@ -148,18 +151,20 @@ function played(one: Fix, scene: Scene): Offer | string {
   const { evidence, setting, stack, plan, source } = scene;
   const { steps, blanks } = one;
   const proof = stack && prove(stack, steps);
-  const parents = plan && proveParents(steps, plan);
+  const edits = steps.filter(isEdit);
+  const parents =
+    plan && edits.length > 0 && edits.every(({ address }) => address) ? proveParents(steps, plan) : undefined;
   const flaw = obstacleTo(one, evidence, source) ?? proof?.flaws[0]?.text ?? parents?.flaws[0];
   if (flaw) return flaw;
   const proved: Omit<Offer, 'setting'> = proof ? withProof(one, proof, stack) : one;
   if (!parents) {
     const unplanned =
-      'No plan was read, so what the apply then does is not proved. In the root module, tfmedic fix proves it.';
+      'What the apply then does is not proved, since that takes a plan of this stack. In its root module, tfmedic fix proves it.';
     return {
       ...proved,
       setting,
       forecast: undefined,
-      risks: [...proved.risks, ...(steps.some(isEdit) ? [unplanned] : [])],
+      risks: [...proved.risks, ...(edits.length > 0 ? [unplanned] : [])],
     };
   }
   return {
@@ -168,11 +173,7 @@ function played(one: Fix, scene: Scene): Offer | string {
     risks: [...proved.risks, ...parents.risks],
     forecast: [...parents.kept.map((address) => ({ address, action: 'no-op' as const })), ...(proved.forecast ?? [])],
     isWritable:
-      !!source &&
-      blanks.length === 0 &&
-      steps.some(isEdit) &&
-      canEdit(steps, scene) &&
-      !steps.some((step) => takesCommand(step, scene)),
+      !!source && blanks.length === 0 && canEdit(steps, scene) && !steps.some((step) => takesCommand(step, scene)),
   };
 }
 
@@ -182,7 +183,7 @@ function offersOf(start: Fix, on: Subject | Resource, evidence: Evidence): Offer
   if (!start.steps.some((step) => step.op === 'ask' || isEdit(step) || (step.op === 'run' && step.closes)))
     return [{ ...start, setting }];
   const stack = 'calls' in on && isParent(on) ? stackOf(evidence, on, start) : undefined;
-  const plan = (start.state ?? evidence.plan?.state) === evidence.plan?.state ? evidence.plan : undefined;
+  const plan = !start.state || start.state.name === evidence.plan?.state.name ? evidence.plan : undefined;
   const state = stack?.state ?? plan?.state ?? ('calls' in on ? on.declared[0]?.state : undefined);
   const scene = { evidence, setting, stack, plan, source: state?.source };
   const offers: Offer[] = [];
@@ -190,7 +191,7 @@ function offersOf(start: Fix, on: Subject | Resource, evidence: Evidence): Offer
   for (const complete of stack ? completions(stack, start) : [() => start]) {
     const one = complete();
     const added = difference(one?.steps ?? [], start.steps);
-    const answer = one && isPractical(added, scene) ? played(one, scene) : reason;
+    const answer = one && isPractical(added, start.blanks.length === 0, scene) ? played(one, scene) : reason;
     if (typeof answer === 'string') reason = answer;
     else offers.push(answer);
     // Without the source an edit may turn out to be impossible, so the next way is offered too.

@@ -6,7 +6,7 @@ import { actionOf, type Edited, edited, entriesOf } from './replan.ts';
 import type { Slot, Stack } from './stack.ts';
 
 /** A way in which a fix falls short, and the resource whose change does it. */
-export interface Flaw {
+interface Flaw {
   address?: string;
   text: string;
 }

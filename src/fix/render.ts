@@ -148,7 +148,7 @@ function remarksOn(fixes: Shown[]): FixStep[] {
     ...(pastes ? [importCaveat] : []),
     ...risks.map((risk) => `Risk: ${risk}`),
     ...(isProved
-      ? ['Proved on this plan: the apply passes, cuts and opens nothing, and leaves the next plan empty.']
+      ? ['Proved on this plan: these resources then apply in any order, cut and open nothing, and have no diff left.']
       : []),
   ].map((text) => ({ text }));
 }

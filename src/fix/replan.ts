@@ -1,5 +1,5 @@
 import { blockOf, moved, renamed, splitAddress, typeOf, withoutKey } from '../model/address.ts';
-import { distinctEntries, type Entry, entriesWithout, sameEntries } from '../model/entry.ts';
+import { distinctEntries, type Entry, sameEntries } from '../model/entry.ts';
 import { ignoredBy, isStateEdit, makesCreateFirst, type SourceEdit, type StateEdit, type Step } from '../model/fix.ts';
 import { indexBy } from '../model/index-by.ts';
 import type { Change } from '../model/plan.ts';
@@ -90,7 +90,8 @@ export function edited(stack: Stack, steps: Step[]): Edited {
     const { address, byCommand } = edit;
     if (edit.op === 'import') {
       if (slots.get(address)?.had) next.refusals.push(`the state holds ${address} already`);
-      return put(address, { had: edit.entries ?? [] });
+      put(address, { had: edit.entries ?? [] });
+      return;
     }
     const isWhole = edit.op === 'move' && !splitAddress(address).key;
     const sources = isWhole
@@ -108,12 +109,13 @@ export function edited(stack: Stack, steps: Step[]): Edited {
 
   for (const step of steps) {
     if (step.op === 'run') {
-      if (step.opens) next.live = distinctEntries([...next.live, ...entriesWithout(step.opens, next.live)]);
+      if (step.opens) next.live = distinctEntries([...next.live, ...step.opens]);
       next.closed.push(...(step.closes ?? []));
     } else if (step.op === 'ask') {
       const { address, entries, inline = slots.get(address)?.inline, had = slots.get(address)?.had } = step;
       const wants = entries?.length === 0 && !inline ? undefined : (entries ?? slots.get(address)?.wants);
       put(address, { wants, inline, had });
+      if (step.met) next.live = distinctEntries([...next.live, ...step.met]);
     } else if (isStateEdit(step)) editState(step);
     else if (step.op !== 'note' && step.address) editSource({ ...step, address: step.address });
   }

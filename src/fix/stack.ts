@@ -80,7 +80,7 @@ function inPlan(evidence: Evidence, parent: Parent, aliases = noAliases): Draft 
 function inState(parent: Parent, state: StateInfo): Draft {
   const { family, id } = parent;
   const { source } = state;
-  const claims = ownershipOf(parent).standalone.filter((claim) => claim.state === state);
+  const claims = ownershipOf(parent).standalone.filter((claim) => claim.state.name === state.name);
   const live = distinctEntries([
     ...currentEntries(parent),
     ...(parent.live ? [] : claims.flatMap(({ entries }) => entries)),
@@ -100,7 +100,7 @@ function inState(parent: Parent, state: StateInfo): Draft {
     isForced: tainted,
   }));
   const holders = holdersOf(parent)
-    .filter((holder) => holder.state === state)
+    .filter((holder) => holder.state.name === state.name)
     .map(({ address, inline, entries }) => {
       const listed =
         wished(address) ??
@@ -118,7 +118,7 @@ export function stackOf(evidence: Evidence, parent: Parent, fix: Pick<Fix, 'stat
   const states = parent.declared.filter(({ kind }) => kind !== 'workload').map(({ state }) => state);
   const stated = fix.state ?? evidence.plan?.state ?? states.find(({ source }) => source) ?? states[0];
   const { slots, live } =
-    stated === evidence.plan?.state && stated
+    evidence.plan && stated?.name === evidence.plan.state.name
       ? inPlan(evidence, parent, fix.aliases)
       : inState(parent, stated ?? { name: '', toolchain: {} });
   const toolchain = fix.state?.toolchain ?? toolchainOf(evidence, parent);
@@ -129,7 +129,9 @@ export function stackOf(evidence: Evidence, parent: Parent, fix: Pick<Fix, 'stat
     slots: new Map(slots.map((slot) => [slot.address, slot])),
     live,
     isRehomed: addressesById(fix.aliases ?? noAliases).has(parent.id),
-    others: ownershipOf(parent).standalone.flatMap(({ state, entries }) => (state === stated ? [] : entries)),
+    others: ownershipOf(parent).standalone.flatMap(({ state, entries }) =>
+      state.name === stated?.name ? [] : entries,
+    ),
   };
 }
 

@@ -93,8 +93,9 @@ export function takeOver(next: Edited, byCommand: boolean, alsoNeedy: string[] =
     const name = renames.get(blockOf(address))?.name;
     return name ? renamed(address, name) : address;
   };
+  const taken = new Set<Slot>([...moves.map(({ to }) => to), ...imported]);
   // Commands move one at a time, so what is in the way of a move is parked first. What stays parked is destroyed.
-  const inTheWay = byCommand ? declared.filter((slot) => !forgotten.includes(slot as Holding)) : [];
+  const inTheWay = byCommand ? declared.filter((slot) => !forgotten.includes(slot) && taken.has(slot)) : [];
   const parking = new Map(inTheWay.map(({ address }, index) => [address, `${typeOf(address)}.parked_${index}`]));
   const moving = [
     ...parking,

@@ -59,6 +59,8 @@ export interface Ask {
   inline?: string[];
   /** What the state is taken to have there, where none was read. */
   had?: Entry[];
+  /** What EC2 has said is live, whether or not the account was read. */
+  met?: Entry[];
 }
 
 export type Step = Edit | Command | Ask | { op: 'note'; text: string };

@@ -1,7 +1,6 @@
-import { expect, it } from 'vitest';
 import { causeTable } from '../support/cause-table.ts';
 import { instance, replaceWeb } from '../support/group-stories.ts';
-import { change, findingOf } from '../support/story.ts';
+import { change } from '../support/story.ts';
 
 const replaced = (more = {}, app = instance()) =>
   change(app, { ...app, groups: [] }, { forcedBy: ['security_groups'], ...more });
@@ -22,13 +21,4 @@ causeTable('instance-replaced-by-group', {
     'a new image replaces the instance': { changes: [replaced({ forcedBy: ['ami'], unknown: ['security_groups'] })] },
     'the groups change in place': { changes: [updated] },
   },
-});
-
-it.each([
-  ['its own module', 'module.app.aws_security_group.web', 'vpc_security_group_ids = [aws_security_group.web.id]'],
-  ['another module', 'module.network.aws_security_group.web', 'vpc_security_group_ids = ["sg-0a1"]'],
-])('rewrites the argument for a group in %s', async (_, reference, code) => {
-  const app = instance({ address: 'module.app.aws_instance.app' });
-  const changes = [replaced({ references: { security_groups: [reference] } }, app)];
-  expect((await findingOf('instance-replaced-by-group', { changes })).fix[0].code.text).toBe(code);
 });

@@ -41,7 +41,10 @@ causeTable('propagation-two-owners', {
     'one plan creates both owners': {
       changes: [change(undefined, table([], { inline })), change(undefined, propagation)],
     },
-    'a plan renames it': { changes: [change(twin, undefined), change(undefined, propagation)] },
+    'a plan renames it': {
+      plan: { state: propagation.state },
+      changes: [change(twin, undefined), change(undefined, propagation)],
+    },
     'a person keeps disabling it': {
       calls: [enable(0), disable(3600, { by: alice }), enable(7200), disable(10800, { by: alice })],
       live: liveTable(),

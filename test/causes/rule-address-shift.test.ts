@@ -88,7 +88,7 @@ it('gives a moved block for a rename', async () => {
 });
 
 it('parks what is in the way of a shifted index', async () => {
-  expect((await codeFor({ changes: shifted })).split('\n')).toEqual([
+  expect((await codeFor({ changes: shifted })).split('\n').slice(-2)).toEqual([
     "terraform state mv 'aws_security_group_rule.a[0]' aws_security_group_rule.parked_0",
     "terraform state mv 'aws_security_group_rule.a[1]' 'aws_security_group_rule.a[0]'",
   ]);

@@ -36,5 +36,5 @@ causeTable('rule-partly-removed', {
 it('says who removed which peer, and imports only the survivor', async () => {
   const finding = await findingOf('rule-partly-removed', story);
   expect(finding.summary).toContain('alice removed ingress tcp 443 from 10.2.0.0/16');
-  expect(codeOf(finding).match(/^(resource|import)/gm)).toEqual(['resource', 'resource', 'import']);
+  expect(codeOf(finding).match(/^(resource|import)/gm)).toEqual(['import']);
 });

@@ -1,9 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { onePerRule, revoking, ruleImportId } from '../../src/families/rule/fixes.ts';
+import { declare } from '../../src/families/rule/declare.ts';
+import { revoking, ruleImportId } from '../../src/families/rule/fixes.ts';
 import { renderFixes } from '../../src/fix/render.ts';
-import { fix, forget, run, set } from '../../src/model/fix.ts';
+import { fix, run, set } from '../../src/model/fix.ts';
 import { hclString, isAddress } from '../../src/model/hcl.ts';
 import { rule } from '../support/story.ts';
 
@@ -11,7 +12,7 @@ const terraform = (version) => ({ flavour: 'terraform', version });
 const tofu = (version) => ({ flavour: 'opentofu', version });
 
 const codeOf = (parts, toolchain = {}, region = undefined) =>
-  renderFixes([fix('', parts)], { toolchain, region })[0].code;
+  renderFixes([[{ ...fix('', parts), setting: { toolchain, region } }]])[0].code;
 const importing = (address) => ({ op: 'import', address, id: 'sg-1' });
 
 it('gives alternatives one after the other, each with its notes, edits and risks', () => {
@@ -19,7 +20,12 @@ it('gives alternatives one after the other, each with its notes, edits and risks
     fix('Set it.', set('a.b', 'name', 'x'), set('a.b', 'lifecycle.prevent_destroy', true), { risk: 'It drops.' }),
     fix('Look.', run('tfmedic', 'why', 'sg-1'), 'Then apply.'),
   ];
-  expect(renderFixes(fixes, { toolchain: {} }).map(({ text, code }) => [text, code?.text])).toEqual([
+  expect(
+    renderFixes([fixes.map((one) => ({ ...one, setting: { toolchain: {} } }))]).map(({ text, code }) => [
+      text,
+      code?.text,
+    ]),
+  ).toEqual([
     ['Set it.', 'name = "x"\n\nlifecycle {\n  prevent_destroy = true\n}'],
     ['Risk: It drops.', undefined],
     ['Or look.', 'tfmedic why sg-1'],
@@ -61,8 +67,8 @@ describe('state edits', () => {
   });
 
   it.each([
-    [terraform('1.1.0'), /^moved \{/],
-    [terraform('1.0.11'), /^terraform state mv /],
+    [terraform('1.3.0'), /^moved \{/],
+    [terraform('1.2.9'), /^terraform state mv /],
   ])('move under %j', (toolchain, code) => {
     expect(codeOf({ op: 'move', address, to: 'a.b' }, toolchain).text).toMatch(code);
   });
@@ -70,12 +76,12 @@ describe('state edits', () => {
   it.each([
     [terraform('1.7.0'), address, /^removed \{.*destroy = false/s],
     [tofu('1.10.0'), address, /^removed \{/],
-    [tofu('1.9.0'), address, /^tofu state rm /],
+    [tofu('1.9.0'), address, /^removed \{\n.*\n\}$/],
     [{ version: '1.8.0' }, address, /^terraform state rm /],
     [terraform('1.6.6'), address, /^terraform state rm /],
-    [terraform('1.9.0'), `${address}["k"]`, /^terraform state rm '/],
+    [terraform('1.9.0'), `${address}["k"]`, /^moved \{.*\[0\]\n\}\n\nremoved \{/s],
   ])('forget under %j: %s', (toolchain, address, code) => {
-    expect(codeOf(forget({ address, state: { toolchain } })).text).toMatch(code);
+    expect(codeOf({ op: 'forget', address }, toolchain).text).toMatch(code);
   });
 });
 
@@ -107,7 +113,9 @@ describe('rules', () => {
     ['5.0.0', undefined, 'aws_security_group_rule'],
   ])('under provider %s with id %s are declared as %s', (provider, id, type) => {
     const rules = [rule('ingress tcp 80 10.0.0.0/8', { id })];
-    expect(codeOf(onePerRule(rules, rules, { provider })).text).toContain(`resource "${type}"`);
+    expect(codeOf(declare(rules, { toolchain: { provider }, referenceTo: () => 'a.b.id' })).text).toContain(
+      `resource "${type}"`,
+    );
   });
 
   it('are revoked by their properties where an id is unknown', () => {

@@ -69,7 +69,7 @@ function inCalls(parent: Parent): Problem[] {
           cut.length > 0 && !isBlocked
             ? 'Apply again now: nothing is in the way any more.'
             : 'Run tfmedic fix in the root module, which plans and prints the moves or imports that settle it.',
-          `Next time, add a moved block with the rename, or key the ${family.words.entry}s with for_each.`,
+          'Next time, run tfmedic fix before the apply. It also writes the moves and imports for a change to for_each.',
         ),
       ],
       remedy: family.remedyFor('address-shift', removals.at(-1)?.call ?? call, cut, requested),
@@ -81,7 +81,7 @@ function inCalls(parent: Parent): Problem[] {
 function heldBack(parent: Parent, evidence: Evidence): Problem[] {
   const { describe, words } = parent.family;
   return duplicatesOn(parent).flatMap((duplicate) => {
-    const { call, requested, inTheWay, owners, makers, twin } = duplicate;
+    const { call, requested, owners, makers, twin } = duplicate;
     const [owner] = owners;
     if (!owner || twin || owner.tainted || owner.address === call.address || !sameEntries(owner.entries, requested))
       return [];

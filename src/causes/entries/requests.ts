@@ -127,7 +127,7 @@ export const unnamed = 'For the address, put the one that the error gives, with 
  * that it may have gets a fix.
  */
 export function settling(
-  { parent, call, requested }: FailedRequest<Entry, Call>,
+  { parent, call, requested, inTheWay: met }: Duplicate<Entry, Call>,
   evidence: Evidence,
   ...first: Part[]
 ): Fix[] {
@@ -138,12 +138,17 @@ export function settling(
   const { address } = call;
   if (address && resourceTypes.get(typeOf(address))?.kind === family.declaredBy.holder)
     return [planAgain(` for ${address}`)];
-  if (address) return [fix('', first, ask(address, requested))];
+  if (address) return [fix('', first, { ...ask(address, requested), met })];
   return [
     ...family.fixes.typesFor(requested, toolchainOf(evidence, parent)).map((type) =>
-      fix(`If the error names an ${type}, keep that resource.`, first, ask(`${type}.NAME`, requested), {
-        blank: unnamed,
-      }),
+      fix(
+        `If the error names an ${type}, keep that resource.`,
+        first,
+        { ...ask(`${type}.NAME`, requested), met },
+        {
+          blank: unnamed,
+        },
+      ),
     ),
     planAgain(`, if the error names the ${parentWord}'s own resource`),
   ];

@@ -71,7 +71,7 @@ export function undeclared(parent: Parent, evidence: Evidence): Problem[] {
 
 /** Terraform takes an argument with no block left for one that it is not to manage, and removes nothing. */
 export function leftByLastBlock(parent: Parent, evidence: Evidence): Problem[] {
-  const { family, id } = parent;
+  const { family } = parent;
   const { entry, parent: parentWord } = family.words;
   const holder = holdersOf(parent).find(({ state }) => state.source);
   if (!holder) return [];

@@ -13,6 +13,7 @@ import type { DeclaredGroup } from '../../model/declaration.ts';
 import { type Fix, fix, set } from '../../model/fix.ts';
 import { indexBy } from '../../model/index-by.ts';
 import { type Change, changesOf, type Plan } from '../../model/plan.ts';
+import { describeRules } from '../../model/rule.ts';
 import { minute } from '../../model/time.ts';
 import { type Cause, noStateDoubt, type Problem, unseenStateDoubt } from '../cause.ts';
 import { unnamed } from '../entries/requests.ts';
@@ -145,7 +146,9 @@ function unknownToState(evidence: Evidence, { id, live }: Group, wanted: Wanted,
     !wanted.address && { blank: unnamed },
     matches.length > 0 && ['Give the resource what the group has, or the plan replaces it.', ...matches],
     !live && { risk: 'The plan replaces the group unless its name and description match.' },
-    !evidence.plan && { risk: 'If the resource has inline rules, the apply revokes every rule that they do not list.' },
+    !evidence.plan && {
+      risk: `If the resource has inline rules, the apply revokes every rule that they do not list${live?.rules[0] ? `. The group has ${describeRules(live.rules)}` : ''}.`,
+    },
   );
   return {
     confidence: 'likely',

@@ -6,7 +6,7 @@ import type { Call } from '../../model/call.ts';
 import type { Owner } from '../../model/declaration.ts';
 import { includesEntry } from '../../model/entry.ts';
 import { type Fix, fix, inTurn } from '../../model/fix.ts';
-import { type Change, destroys } from '../../model/plan.ts';
+import { type Change, changesOf, destroys } from '../../model/plan.ts';
 import { describeRules, type Rule } from '../../model/rule.ts';
 import { type Cause, noAccountDoubt, type Problem } from '../cause.ts';
 import { keeping, letsGoFirst, replaceGroupFirst } from '../lifecycle.ts';
@@ -108,8 +108,12 @@ function fixesFor(group: Group, references: Reference[]): Fix[] {
       fix(
         'Ask whoever made the rule to remove it. If no traffic depends on it and no configuration declares it:',
         revoking(undeclared),
+        { risk: 'Whatever still uses the rule is cut.' },
       ),
   );
-  const replacement = replaceGroupFirst({ address: groupResources(group)[0]?.address, name: group.live?.name });
+  const replacement = replaceGroupFirst({
+    address: (groupResources(group)[0] ?? changesOf(group.changes, 'group')[0])?.address,
+    name: group.live?.name,
+  });
   return mayBeReplaced && references.some(({ foreign }) => !foreign) ? [removal, replacement] : [removal];
 }

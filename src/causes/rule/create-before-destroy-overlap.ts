@@ -60,7 +60,7 @@ function overlapping(evidence: Evidence): Problem[] {
         {
           ...fix(
             '',
-            { ...ask(oldOwner?.address ?? `${legacyRuleType}.NAME`, requested), had: oldRules },
+            { ...ask(oldOwner?.address ?? `${legacyRuleType}.NAME`, requested), had: oldRules, met: oldRules },
             !oldOwner && { blank: unnamed },
           ),
           state: call.planned ? undefined : oldOwner?.state,

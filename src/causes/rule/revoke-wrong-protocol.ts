@@ -35,7 +35,7 @@ function fixesOf(leftover: Leftover, owner: Claim<Rule> | undefined, blocked: Du
     stuck,
     ambiguous,
   } = leftover;
-  const lasting = `Later, move to aws_vpc_security_group_${direction}_rule, which changes protocol in place. Upgrading the provider is no fix.`;
+  const lasting = `Later, move to aws_vpc_security_group_${direction}_rule, which changes protocol in place; tfmedic fix writes the imports for that. Upgrading the provider is no fix.`;
   if (planned && address) return [fix('', ask(address))];
   const candidates = rules.map((rule) => `${rule.id ?? ''} ${describeRules([rule])}`.trim()).join('; ');
   if (ambiguous) return [fix(`Revoke the one of these that the resource used to declare: ${candidates}.`, lasting)];
@@ -86,7 +86,7 @@ function toProblem(evidence: Evidence, group: Group, leftover: Leftover): Proble
     severity: removedInstead.length > 0 ? 'critical' : 'high',
     confidence: ambiguous ? 'possible' : group.live && corroborated ? 'certain' : 'likely',
     summary: summaryOf(leftover),
-    why: `${revoke.address ?? changed?.address ?? 'An aws_security_group_rule'} changes protocol from ${protocolName(rules[0]?.protocol)} to ${protocolName(revoke.rules[0]?.protocol)}. The provider asks EC2 to revoke the new protocol instead of the old one${outcome}.${isShift ? ' The same apply wants the old rule at another address, so the indexes of a list have shifted: key it with for_each.' : ''}`,
+    why: `${revoke.address ?? changed?.address ?? 'An aws_security_group_rule'} changes protocol from ${protocolName(rules[0]?.protocol)} to ${protocolName(revoke.rules[0]?.protocol)}. The provider asks EC2 to revoke the new protocol instead of the old one${outcome}.${isShift ? ' The same apply wants the old rule at another address, so the indexes of a list have shifted.' : ''}`,
     calls: [revoke, ...blocked.map(({ call }) => call)],
     background: [...makers, ...(replacement ? [replacement] : [])],
     facts: [

@@ -14,7 +14,7 @@ const why =
   'Older providers read one description for all the rules that share protocol and ports, so each resource sees a diff that no apply settles.';
 const fixes = [
   fix(
-    'Upgrade the provider, or declare these rules with aws_vpc_security_group_ingress_rule and _egress_rule, which are read by id.',
+    'Upgrade the provider, or declare these rules with aws_vpc_security_group_ingress_rule and _egress_rule, which are read by id. Before you apply that, tfmedic fix writes the imports that keep them live.',
   ),
 ];
 

@@ -37,7 +37,7 @@ function partlyRemoved(evidence: Evidence): Problem[] {
       fixes: [
         fix(
           '',
-          ask(call.address ?? owners[0]?.address ?? `${legacyRuleType}.NAME`, requested),
+          { ...ask(call.address ?? owners[0]?.address ?? `${legacyRuleType}.NAME`, requested), met: inTheWay },
           !call.address && !owners[0] && { blank: unnamed },
           {
             risk: `This opens ${removed.map(({ peer }) => peer).join(', ')} again. If it was closed on purpose, take it out of the configuration first.`,

@@ -10,11 +10,13 @@ const holds = (file: string, text: string | undefined): boolean =>
 /** What someone has saved meanwhile is theirs, so there the earlier text is put beside it. */
 function restore({ file, before, after }: FileChange): void {
   if (holds(file, before)) return;
-  if (holds(file, after)) return before === undefined ? rmSync(file) : writeWhole(file, before);
-  if (before !== undefined) writeWhole(`${file}.orig`, before, 0o600);
-  say(
-    `${file} was changed meanwhile, and is left as it is${before === undefined ? '' : `. ${file}.orig has it as it was`}.`,
-  );
+  if (!holds(file, after)) {
+    if (before !== undefined) writeWhole(`${file}.orig`, before, 0o600);
+    say(
+      `${file} was changed meanwhile, and is left as it is${before === undefined ? '' : `. ${file}.orig has it as it was`}.`,
+    );
+  } else if (before === undefined) rmSync(file);
+  else writeWhole(file, before);
 }
 
 /** Writes the changes, and keeps them only if `test` finds nothing against them, however the process ends. */

@@ -48,7 +48,7 @@ export function legacyPorts({ protocol, fromPort, toPort }: Rule): [number, numb
   return hasPorts(protocol) ? [fromPort, toPort] : [0, 0];
 }
 
-export const writtenPeer = (rule: Rule): string => (rule.peerKind === 'group' && rule.written?.peer) || rule.peer;
+const writtenPeer = (rule: Rule): string => (rule.peerKind === 'group' && rule.written?.peer) || rule.peer;
 
 /** The id that imports these rules into one resource of this type; undefined where it needs a rule id we lack. */
 export function ruleImportId(type: string, rules: Rule[]): string | undefined {

@@ -3,11 +3,23 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { appGroup, atoms, byHand, group, inline, perRule, resource, rule } from '../support/hcl.ts';
 import { succeeded } from '../support/run.ts';
-import { checked, expectNoDiff, fixed, groupsNamed, printed, reported, story, watchTraffic } from '../support/story.ts';
+import {
+  checked,
+  expectNoDiff,
+  fixed,
+  groupsNamed,
+  printed,
+  reported,
+  slowStory,
+  story,
+  watchTraffic,
+} from '../support/story.ts';
 
 const [a, b, c] = ['10.1.0.0/16', '10.2.0.0/16', '10.3.0.0/16'];
 const https = (...peers) => `ingress tcp 443 ${peers.join(' ')}`;
 const quick = 'current with the old provider';
+
+const perWorkspace = 'name = join("-", ["app", terraform.workspace])';
 
 const firewall = (lab) => `
   variable "name" {}
@@ -142,7 +154,7 @@ story(
   'an edit that reshapes every workspace waits for --accept-risk, and cuts nothing in the other',
   async ({ lab }) => {
     const stack = await lab.stack(quick);
-    const named = group(lab).replace('name = "app"', 'name = "app-${terraform.workspace}"');
+    const named = group(lab).replace('name = "app"', perWorkspace);
     await stack.apply(named + rule('https', https(a)));
     succeeded(await stack.terraform('workspace', 'new', 'production'));
     await stack.apply();
@@ -188,9 +200,7 @@ story('a renamed group is moved with its renamed rule', async ({ lab }) => {
 
 story("an audit's resource for an undeclared rule serves a second workspace too", async ({ lab }) => {
   const stack = await lab.stack(quick);
-  await stack.apply(
-    group(lab).replace('name = "app"', 'name = "app-${terraform.workspace}"') + rule('https', https(a)),
-  );
+  await stack.apply(group(lab).replace('name = "app"', perWorkspace) + rule('https', https(a)));
   const id = await stack.id(appGroup);
   await byHand(lab, 'authorize', id, `ingress tcp 22 ${b} ${id}`);
   watchTraffic(lab, id, lab.rulesOf(id));
@@ -204,6 +214,23 @@ story("an audit's resource for an undeclared rule serves a second workspace too"
 
   const [staging] = await groupsNamed(lab, 'app-staging');
   expect(lab.rulesOf(staging)).toEqual(atoms(https(a), `ingress tcp 22 ${b} ${staging}`));
+});
+
+slowStory("a standalone rule goes into a Git module's inline rules, as printed", async ({ lab }) => {
+  const stack = await lab.stack(quick);
+  const block = inline(https(a)).replace(`["${a}"]`, 'var.peers');
+  const source = await stack.module(
+    'inline',
+    `variable "peers" {}\n${group(lab, block)}output "id" { value = ${appGroup}.id }`,
+    'git',
+  );
+  const call = (...cidrs) => `module "app" {\nsource = "${source}"\npeers = ${JSON.stringify(cidrs)}\n}\n`;
+  await stack.install(call(a) + rule('https', https(b)).replace(`${appGroup}.id`, 'module.app.id'));
+  watchTraffic(lab, (await groupsNamed(lab, 'app'))[0], [https(a, b)]);
+
+  const [finding] = await checked(lab, stack, stack.config, 'inline-vs-standalone');
+  await stack.write(call(a, b));
+  await playAsPrinted(stack, finding);
 });
 
 story('a folder that is not initialised, and a plan that fails, each get their error', async ({ lab }) => {

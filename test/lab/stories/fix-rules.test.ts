@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { appGroup, atoms, byHand, createFirst, group, inline, perRule, resource, rule } from '../support/hcl.ts';
 import { succeeded } from '../support/run.ts';
-import { expectNoDiff, fixed, story, watchTraffic } from '../support/story.ts';
+import { checked, expectNoDiff, fixed, printed, slowStory, story, watchTraffic } from '../support/story.ts';
 import { admitsAll } from '../support/traffic.ts';
 
 const [a, b, c, d] = ['10.1.0.0/16', '10.2.0.0/16', '10.3.0.0/16', '10.4.0.0/16'];
@@ -104,6 +104,33 @@ story('a list in a variable file is put back in order, with its comments and lin
 
   expect(await stack.read('prod.tfvars')).toBe(values(first, last, added));
   expect(await stack.read()).toBe(config);
+});
+
+story('a resource that is given for_each keeps its rules', async ({ lab }) => {
+  const it = await applied(lab, group(lab) + rule('https', https(a, b)));
+  const each = rule('https', https(a), `for_each = toset(["${a}", "${b}"])`).replace(`["${a}"]`, '[each.key]');
+
+  await expectMended(lab, it, group(lab) + each, [https(a, b)]);
+});
+
+slowStory('without the source, the split and the rename are played as printed', async ({ lab }) => {
+  const { stack, id } = await applied(lab, group(lab) + rule('https', https(a, b), createFirst));
+  watchTraffic(lab, id, [https(a, b)], [https(c)]);
+
+  const [finding] = await checked(
+    lab,
+    stack,
+    group(lab) + rule('https', https(a, b, c), createFirst),
+    'create-before-destroy-overlap',
+  );
+  const list = JSON.stringify([a, b, c]);
+  const split = rule('https_2', https(a, b, c), createFirst).replace(
+    `cidr_blocks = ${list}`,
+    printed(finding, 'for_each').replace('LIST', list),
+  );
+  await stack.apply(group(lab) + split + printed(finding, 'removed {') + printed(finding, 'import {'));
+
+  await expectNoDiff(stack);
 });
 
 story('a list that loses its first item keeps the others', async ({ lab }) => {

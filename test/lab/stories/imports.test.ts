@@ -110,7 +110,7 @@ story.for([
   await guard.expectAllResolved();
 });
 
-story('the guard's commands and import mend a rule that lost one peer', async ({ lab }) => {
+story("the guard's command and import mend a rule that lost one peer", async ({ lab }) => {
   const guard = await deploy(lab);
   const partners = 'ingress tcp 22 192.0.2.0/25 192.0.2.128/25 198.51.100.0/24';
   const stack = await lab.stack('current with the old provider');

@@ -77,6 +77,21 @@ slowStory('create_before_destroy replaces a customer gateway that is in use', as
   expect(await stack.id('aws_vpn_connection.office')).toBe(id);
 });
 
+slowStory('ignore_changes keeps a gateway, and a moved block its connection', async ({ lab }) => {
+  const [stack, gateway] = [await lab.stack('current'), await vpnGateway(lab)];
+  await stack.apply(office('198.51.100.7') + connection(gateway));
+  const writes = lab.records.length;
+
+  const [kept] = await checked(lab, stack, office('198.51.100.8') + connection(gateway), 'customer-gateway-in-use');
+  const renamed =
+    office('198.51.100.8', printed(kept, 'lifecycle {\n  ignore')) + connection(gateway).replace('"office"', '"depot"');
+  const [moved] = await checked(lab, stack, renamed, 'vpn-replaced');
+  await stack.apply(renamed + printed(moved, 'moved {'));
+
+  await expectNoDiff(stack);
+  expect(lab.records).toHaveLength(writes);
+});
+
 slowStory("the attachment's id orders a propagation after it", async ({ lab }) => {
   const [stack, gateway] = [await lab.stack('old'), await vpnGateway(lab)];
   const propagation = (line) =>
