@@ -1,3 +1,4 @@
+import type { Agent } from 'node:http';
 import type { AwsCredentialIdentityProvider } from '@smithy/types';
 import { memoize } from 'es-toolkit';
 import { second } from '../model/time.ts';
@@ -16,7 +17,22 @@ export interface ClientConfig {
   credentials?: AwsCredentialIdentityProvider;
   customUserAgent: string;
   maxAttempts: number;
-  requestHandler: { connectionTimeout: number; socketTimeout: number };
+  requestHandler: { connectionTimeout: number; socketTimeout: number; httpAgent?: Agent; httpsAgent?: Agent };
+}
+
+/** How this process reaches AWS. The command line sets it, and a function has the SDK's own ways. */
+export const network: {
+  agent?: Agent;
+  credentialsOf?(profile: string | undefined): AwsCredentialIdentityProvider;
+} = {};
+
+export function requestHandler(): ClientConfig['requestHandler'] {
+  const { agent } = network;
+  return {
+    connectionTimeout: 5 * second,
+    socketTimeout: 15 * second,
+    ...(agent && { httpAgent: agent, httpsAgent: agent }),
+  };
 }
 
 /** The SDK backs off from 1 s when throttled and from 50 ms otherwise, so this waits about 35 s or 3 s in all. */
@@ -33,10 +49,11 @@ export function clientConfig({ region, profile, role }: AwsSettings): ClientConf
   return {
     ...(region && { region }),
     ...(profile && { profile }),
+    ...(network.credentialsOf && { credentials: network.credentialsOf(profile) }),
     ...(role && { credentials: roleCredentials(role, { region, profile }) }),
     customUserAgent: 'tfmedic',
     maxAttempts: Number(process.env.AWS_MAX_ATTEMPTS) || attempts,
-    requestHandler: { connectionTimeout: 5 * second, socketTimeout: 15 * second },
+    requestHandler: requestHandler(),
   };
 }
 

@@ -4,7 +4,7 @@ import { InputError } from '../model/errors.ts';
 import { conclude } from './conclude.ts';
 import { printReport } from './output.ts';
 import { type Inputs, type JudgingOptions, sourcesFor } from './sources.ts';
-import { showProgress } from './stderr.ts';
+import { say, showProgress } from './stderr.ts';
 
 type AuditOptions = Omit<JudgingOptions, 'region'> & { region?: string[] };
 
@@ -32,7 +32,14 @@ async function auditLive(inputs: Inputs, options: AuditOptions): Promise<Verdict
 export async function runAudit(options: AuditOptions): Promise<void> {
   if (options.offline && !options.snapshot)
     throw new InputError('An audit needs an account: give --snapshot, or leave out --offline');
-  const inputs = await sourcesFor({ ...options, region: options.region?.find((region) => region !== 'all') });
+  const inputs = await sourcesFor(
+    { ...options, region: options.region?.find((region) => region !== 'all') },
+    [],
+    'folder',
+  );
+  const { readable, unreadable } = await inputs.states();
+  if (readable.length + unreadable.length === 0)
+    say('No state was found, and most causes need one. Give --state, or run this in a root module.');
   const judge = (): Promise<Verdict[]> =>
     inputs.offline ? auditSnapshots(inputs, options.region) : auditLive(inputs, options);
   await printReport(await conclude('audit', inputs, options.lockTimeout, judge), options, inputs);

@@ -20,12 +20,9 @@ export const program = new Command('tfmedic')
   .description(description)
   .version(version)
   .exitOverride()
+  .hook('preAction', async () => (await import('./network.ts')).joinNetwork())
   .addHelpText(
-    ...examples(
-      'terraform apply -auto-approve 2>&1 | tfmedic why -',
-      'terraform show -json tfplan | tfmedic check -',
-      'tfmedic audit --state terraform.tfstate',
-    ),
+    ...examples('terraform apply -auto-approve 2>&1 | tfmedic why -', 'tfmedic fix --write', 'tfmedic audit'),
   )
   .addHelpText(
     'after',
@@ -36,11 +33,13 @@ judgingCommand(program.command('why'))
   .description("Diagnose one of Terraform's errors, or one resource")
   .argument('<id...>', "a request id; a group, VPN connection or route table id; or - to read Terraform's output")
   .option('--events <source>', 'CloudTrail records, in place of the guard and the event history (repeatable)', collect)
+  .option('--plan <file>', 'with -, the plan that was applied, to hold the account against')
   .option('--wait <duration>', 'how long to wait for the call to reach CloudTrail', duration)
   .addOption(regionOption)
   .addHelpText(
     ...examples(
-      'terraform apply -auto-approve 2>&1 | tfmedic why - --wait 10m',
+      'terraform apply -auto-approve 2>&1 | tfmedic why -',
+      'terraform apply tfplan 2>&1 | tfmedic why - --plan tfplan',
       'tfmedic why 8e8baa20-6979-4be0-899e-666578b62ba9',
       'tfmedic why sg-0123456789abcdef0 --state terraform.tfstate',
     ),
@@ -63,11 +62,12 @@ judgingCommand(program.command('diagnose'))
 
 judgingCommand(program.command('check'))
   .description('Say what would go wrong if a plan were applied')
-  .argument('<plan>', 'the output of `terraform show -json PLANFILE`: a file, or -')
+  .argument('[plan...]', 'a saved plan, its JSON, or -. With none, it plans, with any arguments after --')
   .addOption(regionOption)
   .addHelpText(
     ...examples(
-      'terraform show -json tfplan | tfmedic check -',
+      'tfmedic check',
+      'tfmedic check tfplan --output sarif=tfmedic.sarif',
       'tfmedic check plan.json --offline --fail-on high',
       'tfmedic check plan.json --state s3://acme-states/ --format markdown',
     ),
@@ -113,14 +113,19 @@ program
   .action(async (folder, options) => (await import('./snapshot.ts')).runSnapshot(folder, options));
 
 writingCommand(program.command('repair'))
-  .description('Print the EC2 calls that would repair what CloudTrail shows, and make them with --yes')
-  .argument('[events...]', 'CloudTrail records: files, folders, - or s3://BUCKET/PREFIX')
+  .description('Print the EC2 calls that would repair a finding, and make them with --yes')
+  .argument(
+    '[what...]',
+    "a finding's id; what `why` takes; or CloudTrail records: files, folders, - or s3://BUCKET/PREFIX",
+  )
+  .option('--since <duration>', "read CloudTrail's event history this far back", duration)
+  .option('--plan <file>', "with Terraform's output, the plan that was applied")
   .option('--finding <id>', 'a finding that the deployed guard has stored; with events, only this one of theirs')
   .addHelpText(
     ...examples(
-      'tfmedic repair events.json --state terraform.tfstate',
+      'tfmedic repair - < apply.log',
       'tfmedic repair events.json --state terraform.tfstate --yes',
-      'tfmedic repair --finding 6f1c0a9e42b7 --yes',
+      'tfmedic repair 6f1c0a9e42b7 --yes',
     ),
   )
   .addHelpText('after', '\nRun it again after the next apply, to remove the stand-in rules that it added.')

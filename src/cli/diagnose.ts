@@ -8,6 +8,7 @@ import { recentCalls } from '../sources/cloudtrail/lookup.ts';
 import { isS3Url, readEvents } from '../sources/cloudtrail/read-events.ts';
 import { conclude } from './conclude.ts';
 import { printReport } from './output.ts';
+import { remember } from './recent.ts';
 import { type Inputs, type JudgingOptions, sourcesFor } from './sources.ts';
 import { say, showProgress } from './stderr.ts';
 
@@ -33,7 +34,7 @@ export async function callsInFiles(sources: string[], inputs: Inputs): Promise<C
   return calls;
 }
 
-async function callsSince(since: number, inputs: Inputs): Promise<Call[]> {
+export async function callsSince(since: number, inputs: Inputs): Promise<Call[]> {
   if (inputs.offline) throw new InputError('--since reads CloudTrail, so it cannot go with --snapshot or --offline');
   showProgress("Reading CloudTrail's event history");
   const { calls, skipped } = await recentCalls(inputs.lookup, { since: Date.now() - since, mostPages }).catch(
@@ -60,5 +61,6 @@ export async function runDiagnose(sources: string[], options: JudgingOptions & {
   const inputs = await sourcesFor(options, sources);
   const calls = await (since === undefined ? callsInFiles(sources, inputs) : callsSince(since, inputs));
   const report = await conclude('diagnose', inputs, options.lockTimeout, () => diagnoseScopes(calls, inputs));
+  await remember(report, inputs);
   await printReport(report, options, inputs);
 }

@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from '@commander-js/extra-
 import parseDuration from 'parse-duration';
 import { severities } from '../model/finding.ts';
 import { minute } from '../model/time.ts';
-import { formats } from '../report/formats.ts';
+import { type Format, formats } from '../report/formats.ts';
 
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -11,6 +11,14 @@ export function duration(text: string): number {
   const length = /^(\d+(\.\d+)? ?[a-z]+ ?)+$/i.test(text) ? parseDuration(text) : null;
   if (length === null) throw new InvalidArgumentError('Give a length of time, such as 30m, 2h or 7d.');
   return length;
+}
+
+function formatAndFile(value: string, earlier: [Format, string][] = []): [Format, string][] {
+  const [, name, file] = /^(\w+)=(.+)$/s.exec(value) ?? [];
+  const format = formats.find((one) => one === name);
+  if (!format || !file)
+    throw new InvalidArgumentError(`Give FORMAT=FILE, where the format is one of ${formats.join(', ')}.`);
+  return [...earlier, [format, file]];
 }
 
 export const profileOption = new Option('--profile <name>', 'the AWS profile to use');
@@ -28,7 +36,10 @@ export const failOnOption = new Option('--fail-on <severity>', 'the least severi
   .choices([...severities, 'never'] as const)
   .default('low');
 
-const sourceOption = new Option('--terraform-dir <folder>', "the root module's source, as evidence");
+const sourceOption = new Option(
+  '--terraform-dir <folder>',
+  "the root module's source, as evidence (default: this folder, if it is one)",
+);
 const stateOption = new Option(
   '--state <source>',
   'Terraform state: a file, a folder, -, s3://BUCKET/KEY, s3://BUCKET/PREFIX/ or hcp://ORG/WORKSPACE (repeatable)',
@@ -46,6 +57,9 @@ export function judgingCommand(command: Command) {
     .addOption(snapshotOption)
     .option('--offline', 'make no network call')
     .addOption(formatOption)
+    .option('--output <format=file>', 'also write the report in this format to this file (repeatable)', formatAndFile)
+    .option('--baseline <file>', 'findings that are known, so that only new or worse ones count')
+    .option('--write-baseline <file>', "record today's findings there, and do not fail on them")
     .addOption(failOnOption)
     .option('--strict', 'exit with status 2 if anything at all is not checked')
     .addOption(sourceOption)

@@ -1,8 +1,10 @@
 import { partition } from 'es-toolkit';
-import { isSuppressed } from '../config/suppress.ts';
+import { baselineOf, isSuppressed, withNews } from '../config/suppress.ts';
+import { writeWhole } from '../input/write.ts';
+import { InputError } from '../model/errors.ts';
 import { isAtLeast, type Severity } from '../model/finding.ts';
 import { type Format, render } from '../report/formats.ts';
-import type { Report } from '../report/report.ts';
+import { jsonText, type Report } from '../report/report.ts';
 import type { Inputs } from './sources.ts';
 import { say } from './stderr.ts';
 
@@ -10,6 +12,16 @@ export interface ReportOptions {
   format: Format;
   failOn: Severity | 'never';
   strict?: boolean;
+  output?: [Format, string][];
+  writeBaseline?: string;
+}
+
+export function save(file: string, text: string): void {
+  try {
+    writeWhole(file, text);
+  } catch (error) {
+    throw new InputError(`${file} cannot be written (${(error as NodeJS.ErrnoException).code})`);
+  }
 }
 
 /** Sets the exit status and lets the process end by itself, since `process.exit` would cut a long report short. */
@@ -18,19 +30,25 @@ export async function printReport(
   options: ReportOptions,
   { config, code }: Pick<Inputs, 'config' | 'code'>,
 ): Promise<void> {
-  const { format, failOn, strict } = options;
+  const { format, failOn, strict, output = [], writeBaseline } = options;
   const now = Date.now();
-  const [suppressed, findings] = partition(report.findings, (finding) => isSuppressed(finding, config, now));
+  const [suppressed, loud] = partition(report.findings, (finding) => isSuppressed(finding, config, now));
+  const findings = loud.map((finding) => withNews(finding, config, now));
   const pending = report.pending?.filter((finding) => !isSuppressed(finding, config, now));
-  const text = await render({ ...report, findings, pending, suppressed }, format, {
-    terminal: process.stdout,
-    top: code?.top,
-  });
+  const shown = { ...report, findings, pending, suppressed };
+  const text = await render(shown, format, { terminal: process.stdout, top: code?.top });
+  process.stdout.write(text);
+  for (const [form, file] of output) save(file, await render(shown, form, { top: code?.top }));
+  if (writeBaseline) {
+    const known = baselineOf(findings.filter(({ severity }) => severity !== 'info'));
+    save(writeBaseline, jsonText({ version: 1, known }));
+    say(`${writeBaseline} has ${known.length} entries. Give it as --baseline, or as baseline in tfmedic.yml.`);
+  }
   const [failure, ...others] = report.notChecked.filter(({ fails }) => fails || strict);
   if (failure) {
     say(`Not checked: ${failure.what}: ${failure.reason}${others.length > 0 ? ` (and ${others.length} more)` : ''}`);
     process.exitCode = 2;
   }
-  if (failOn !== 'never' && findings.some(({ severity }) => isAtLeast(severity, failOn))) process.exitCode ??= 1;
-  process.stdout.write(text);
+  if (failOn !== 'never' && !writeBaseline && findings.some(({ severity }) => isAtLeast(severity, failOn)))
+    process.exitCode ??= 1;
 }

@@ -1,5 +1,3 @@
-import { homedir } from 'node:os';
-import { join } from 'node:path';
 import { setTimeout as wait } from 'node:timers/promises';
 import { findDeployment } from '../deploy/outputs.ts';
 import type { Call, Scope } from '../model/call.ts';
@@ -13,6 +11,7 @@ import { printableText } from '../report/printable.ts';
 import { ec2Account } from '../sources/account/ec2.ts';
 import { dynamoStore } from '../store/dynamodb.ts';
 import { localStore } from '../store/local.ts';
+import { localFolder } from './recent.ts';
 import type { Inputs } from './sources.ts';
 import { say } from './stderr.ts';
 
@@ -45,7 +44,7 @@ export async function openSession(
 ): Promise<Session> {
   const aws = inputs.settingsFor(scope);
   const deployment = await findDeployment(aws);
-  const folder = join(process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'tfmedic');
+  const folder = localFolder();
   const store = deployment ? dynamoStore(deployment.store, aws) : localStore(folder);
   const channels = deployment && approved ? channelsOf(inputs.config, { topic: deployment.topic, aws }) : [];
   const context: RepairContext = {

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { uniqBy } from 'es-toolkit';
+import { partition, uniqBy, without } from 'es-toolkit';
 import { isSuppressed } from '../config/suppress.ts';
 import { diagnose, splitByScope } from '../engine/verdicts.ts';
 import { type Call, isResourceId, type Scope } from '../model/call.ts';
@@ -14,13 +14,19 @@ import { repairFinding } from '../repair/repair-finding.ts';
 import { resumeRepairs, undo } from '../repair/resume.ts';
 import { isRemote } from '../sources/terraform/state-source.ts';
 import { getFinding } from '../store/findings.ts';
-import { callsInFiles } from './diagnose.ts';
+import { callsInFiles, callsSince } from './diagnose.ts';
+import { recall } from './recent.ts';
 import { type Consent, endWith, openSession, type Session } from './repair-session.ts';
 import { type Inputs, type SourceOptions, sourcesFor } from './sources.ts';
 import { say } from './stderr.ts';
+import { callsOfApply } from './why/apply.ts';
+import { clueOf } from './why/clues.ts';
+import { refuseGreen, runOnStandardInput } from './why/output.ts';
 
 interface RepairOptions extends SourceOptions, Consent {
   finding?: string;
+  since?: number;
+  plan?: string;
 }
 
 /** The work in one account and region. */
@@ -55,7 +61,10 @@ async function jobOfFinding(id: string, inputs: Inputs, options: RepairOptions):
   const { store } = session.context;
   const tracked = await getFinding(store, id);
   const finding = tracked?.finding ?? (await listRepairs(store)).find((repair) => repair.finding?.id === id)?.finding;
-  if (!finding) throw new InputError(`No finding ${id} is stored in this account and region. See \`tfmedic findings\``);
+  if (!finding)
+    throw new InputError(
+      `No finding ${id} was printed on this machine in the last day, or is stored in this account and region. See \`tfmedic findings\``,
+    );
   const context = withHistory(session.context, historyIn(finding, inputs));
   const findings = tracked && !tracked.resolved ? await findAgain(finding, context) : [];
   return { ...session, context, scope: finding, findings, resources: [finding.resource.id] };
@@ -95,13 +104,34 @@ async function refuseUnreadFiles({ notChecked, states }: Inputs): Promise<void> 
   if (unread) throw new InputError(`Nothing is done without ${unread.what}: ${unread.reason}`);
 }
 
-export async function runRepair(sources: string[], options: RepairOptions): Promise<void> {
-  const { finding } = options;
-  if (sources.length === 0 && !finding) throw new InputError('Give CloudTrail files, or --finding ID');
-  const inputs = await sourcesFor(options, sources);
-  const calls = sources.length > 0 ? await callsInFiles(sources, inputs) : [];
+const isFindingId = (word: string): boolean => /^[0-9a-f]{12}$/.test(word) && !existsSync(word);
+
+export async function runRepair(words: string[], given: RepairOptions): Promise<void> {
+  const [[id], rest] = partition(words, isFindingId);
+  const options = { ...given, finding: given.finding ?? id };
+  const { finding, since } = options;
+  if (words.length === 0 && !finding && since === undefined)
+    throw new InputError(
+      "Give a finding's id, a resource's id, - for Terraform's output, --since 2h, or CloudTrail files",
+    );
+  const run = rest.includes('-') ? await runOnStandardInput('or events') : undefined;
+  const [ids, files] = partition(
+    run ? without(rest, '-') : rest,
+    (word) => !existsSync(word) && clueOf(word) !== undefined,
+  );
+  const clues = ids.flatMap((word) => clueOf(word) ?? []);
+  const inputs = await sourcesFor(options, rest, 'folder');
+  const recalled = finding && rest.length === 0 && since === undefined ? await recall(finding) : undefined;
+  const calls = [
+    ...(recalled ?? []),
+    ...(files.length > 0 ? await callsInFiles(files, inputs) : []),
+    ...(since === undefined ? [] : await callsSince(since, inputs)),
+    ...(run ? (await callsOfApply(run, inputs, options)).calls : []),
+    ...(clues.length > 0 ? await (await import('./why/ask-aws.ts')).callsOfClues(clues, inputs) : []),
+  ];
   await refuseUnreadFiles(inputs);
-  const jobs = sources.length === 0 && finding ? [await jobOfFinding(finding, inputs, options)] : [];
+  const isStored = finding && rest.length === 0 && since === undefined && !recalled;
+  const jobs = isStored ? [await jobOfFinding(finding, inputs, options)] : [];
   for (const { scope, calls: own } of splitByScope(calls)) jobs.push(await jobOfCalls(scope, own, inputs, options));
 
   const outcomes: Outcome[] = [];
@@ -120,10 +150,11 @@ export async function runRepair(sources: string[], options: RepairOptions): Prom
   if (outcomes.every(({ outcome }) => outcome === 'needless')) say('There is nothing to repair.');
   endWith(outcomes);
   if (outcomes.length === 0) process.exitCode = Number(unrepaired.length > 0);
+  if (run && outcomes.length === 0) refuseGreen(run);
 }
 
 export async function runUndo(id: string, options: SourceOptions & Consent): Promise<void> {
-  const given = await sourcesFor(options);
+  const given = await sourcesFor(options, [], 'folder');
   const repair = await getRepair((await openSession({}, given, {})).context.store, id);
   if (!repair)
     throw new InputError(`No repair ${id} is in the journal. Give the --region and --profile that it was made with`);
@@ -132,7 +163,7 @@ export async function runUndo(id: string, options: SourceOptions & Consent): Pro
     ?.map(({ source }) => source)
     .filter((source) => isRemote(source) || existsSync(source));
   const hasStates = options.state || given.config.states.length > 0;
-  const inputs = hasStates ? given : await sourcesFor({ ...options, state });
+  const inputs = hasStates ? given : await sourcesFor({ ...options, state }, [], 'folder');
   await refuseUnreadFiles(inputs);
   // A local journal holds the repairs of every account and region.
   const scope = { account: repair.finding?.account, region: repair.region };

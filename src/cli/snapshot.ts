@@ -1,19 +1,11 @@
 import { join } from 'node:path';
 import pMap from 'p-map';
 import type { AwsSettings } from '../aws/settings.ts';
-import { writeWhole } from '../input/write.ts';
 import { InputError } from '../model/errors.ts';
 import { describeTarget, targetsOf } from '../sources/account/ec2.ts';
 import { takeSnapshot } from '../sources/account/save-snapshot.ts';
+import { save } from './output.ts';
 import { say } from './stderr.ts';
-
-function save(folder: string, name: string, text: string): void {
-  try {
-    writeWhole(join(folder, name), text);
-  } catch (error) {
-    throw new InputError(`${folder} cannot be written (${(error as NodeJS.ErrnoException).code})`);
-  }
-}
 
 export async function runSnapshot(
   folder: string,
@@ -24,7 +16,7 @@ export async function runSnapshot(
     try {
       const { account, region, text } = await takeSnapshot(target, Date.now());
       const name = `${[account, region].filter(Boolean).join('-')}.json`;
-      save(folder, name, text);
+      save(join(folder, name), text);
       process.stdout.write(`${join(folder, name)}\n`);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;

@@ -11,9 +11,11 @@ import type { Report } from '../report/report.ts';
 import { readSnapshots, type Snapshot } from '../sources/account/snapshot.ts';
 import { eventHistory, type Lookup, lookupHistory } from '../sources/cloudtrail/lookup.ts';
 import type { Code } from '../sources/hcl/source.ts';
+import { isUnit } from '../sources/terraform/folder.ts';
 import { isRemote, nameOfSource, type StateSource } from '../sources/terraform/state-source.ts';
 import type { Choices } from '../sources/terraform/states.ts';
 import { liveAccountOf, orUnread, savedAccountOf } from './accounts.ts';
+import { ownState, rootFolder } from './folder.ts';
 import type { ReportOptions } from './output.ts';
 
 export interface SourceOptions {
@@ -25,6 +27,8 @@ export interface SourceOptions {
   profile?: string;
   region?: string;
   role?: string[];
+  baseline?: string;
+  writeBaseline?: string;
 }
 
 export type JudgingOptions = SourceOptions & ReportOptions & { lockTimeout: number };
@@ -41,6 +45,7 @@ export interface Inputs {
   rereadStates(): Promise<States>;
   /** The event history of the account and region that the options name. */
   lookup: Lookup;
+  lookupIn(scope: Scope): Lookup;
   /** The sources of one account and region. For `mustHold`, see `savedAccountOf`. */
   in(scope: Scope, mustHold?: string[]): Sources;
   /** The same for a report, which goes on without an account that cannot be read. */
@@ -52,17 +57,17 @@ export interface Inputs {
 
 /**
  * `others` are the command's own input files, since only one input in all can be standard input. The Terraform source
- * is that of a state or, in a check, of the plan.
+ * is that of a state or, in a check, of the plan. With `folder`, it and its state are looked for where none is named.
  */
 export async function sourcesFor(
   options: SourceOptions,
   others: string[] = [],
-  sourceIsOf: 'state' | 'plan' = 'state',
+  sourceIsOf: 'state' | 'folder' | 'plan' = 'state',
 ): Promise<Inputs> {
   const { state = [], snapshot = [], role: givenRoles = [], profile, region } = options;
   if ([...others, ...state, ...snapshot, options.config].filter((source) => source === '-').length > 1)
     throw new InputError('Only one input can be standard input (-). Save the others to files');
-  const config = await loadConfig(options.config);
+  const config = await loadConfig(options.config, options.writeBaseline ? [] : options.baseline);
   const offline = Boolean(options.offline) || snapshot.length > 0;
   const aws = { profile, region };
   const notChecked: Inputs['notChecked'] = [];
@@ -71,9 +76,13 @@ export async function sourcesFor(
     notChecked.push({ what, reason: error.message, fails: true });
     return undefined;
   };
-  const code = await codeIn(options.terraformDir).catch(unread('the source'));
+  const folder = sourceIsOf === 'folder' ? rootFolder(options) : options.terraformDir;
+  const own = sourceIsOf === 'folder' && folder !== undefined && !offline ? ownState(folder) : undefined;
+  // Terragrunt has the source only once it has run.
+  if (folder !== undefined && isUnit(folder)) await own?.ready;
+  const code = await codeIn(folder).catch(unread('the source'));
   notChecked.push(...(code?.notChecked ?? []));
-  const choices = { skipStates: config.skipStates, code: sourceIsOf === 'state' ? code : undefined };
+  const choices = { skipStates: config.skipStates, code: sourceIsOf === 'plan' ? undefined : code, own: own?.backend };
   const readStates = await openStates([...state, ...config.states], aws, offline, choices);
   let [states, snapshots = []] = await Promise.all([
     readStates(),
@@ -136,6 +145,7 @@ export async function sourcesFor(
       return states;
     },
     lookup: lookupWith(settingsFor({})),
+    lookupIn: (scope) => lookupWith(settingsFor(scope)),
     in: sourcesIn,
     toJudge(scope, mustHold) {
       const { account, ...sources } = sourcesIn(scope, mustHold);
@@ -159,7 +169,7 @@ async function openStates(
 ): Promise<() => Promise<States>> {
   const [unreachable, reachable] = partition(sources, (source) => offline && isRemote(source));
   const read =
-    reachable.length > 0
+    reachable.length > 0 || choices.own
       ? (await import('../sources/terraform/states.ts')).statesReader(reachable, aws, choices)
       : async () => noStates;
   const skipped = unreachable.map((source) => ({

@@ -86,14 +86,17 @@ const suppression = v.pipe(
     resource: v.optional(text),
     address: v.optional(text),
     tag: v.optional(tags),
+    rule: v.optional(text),
     reason: text,
     until: day,
   }),
   v.check(
-    ({ cause, resource, address, tag }) => Boolean(cause ?? resource ?? address ?? tag),
-    'needs a cause, resource, address or tag',
+    ({ cause, resource, address, tag, rule }) => Boolean(cause ?? resource ?? address ?? tag ?? rule),
+    'needs a cause, resource, address, tag or rule',
   ),
 );
+
+const known = v.array(keys({ cause: text, resource: text, entry: v.optional(text), severity: oneOf([...severities]) }));
 
 /** YAML 1.1 readers, Terraform's `yamldecode` among them, turn a bare `off` into false. */
 const repairMode = v.pipe(
@@ -121,6 +124,8 @@ const schema = section({
   }),
   notify,
   suppress: listOf(suppression),
+  // A path, until the file is read.
+  baseline: v.optional(v.lazy((value) => (Array.isArray(value) ? known : text))),
   repair: section({ mode: v.optional(repairMode, defaults.repair.mode) }),
 });
 
@@ -128,6 +133,7 @@ const schema = section({
 export type Config = v.InferOutput<typeof schema>;
 export type Route = v.InferOutput<typeof routes>[number];
 export type SlackDestination = v.InferOutput<typeof slack>;
+export type Known = v.InferOutput<typeof known>[number];
 export type Suppression = v.InferOutput<typeof suppression>;
 
 /** Such as `suppress[0].until`. What does not look like a key may be a secret in the wrong place. */

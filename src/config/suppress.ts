@@ -1,8 +1,11 @@
+import { memoize, sortBy } from 'es-toolkit';
 import { fits } from '../input/patterns.ts';
-import type { Finding } from '../model/finding.ts';
-import type { Tags } from '../model/rule.ts';
+import { isResourceId } from '../model/call.ts';
+import { type Finding, isAtLeast, severities } from '../model/finding.ts';
+import { indexBy } from '../model/index-by.ts';
+import { describeRules, type Tags } from '../model/rule.ts';
 import { day } from '../model/time.ts';
-import type { Config, Suppression } from './config.ts';
+import type { Config, Known, Suppression } from './config.ts';
 
 export function hasTags({ resource }: Finding, wanted: Tags = {}): boolean {
   const tags = new Map(Object.entries(resource.tags ?? {}));
@@ -23,7 +26,62 @@ function matches({ cause, resource, address, tag }: Suppression, finding: Findin
   );
 }
 
-/** A suppression holds to the end of its `until` day, in UTC. */
-export function isSuppressed(finding: Finding, { suppress }: Pick<Config, 'suppress'>, now: number): boolean {
-  return suppress.some((entry) => now < Date.parse(entry.until) + day && matches(entry, finding));
+type Quiet = Pick<Config, 'suppress' | 'baseline'>;
+type Entry = NonNullable<Finding['entries']>[number];
+
+const entriesOf = ({ entries, severity }: Finding): Entry[] => entries ?? [{ entry: '', severity }];
+
+/** An id is unique by itself, and a name or an address only in its account and region. */
+function placeOf({ resource: { id }, account, region }: Finding): string {
+  return isResourceId(id) ? id : [account, region, id].filter(Boolean).join(' ');
+}
+
+const keyOf = ({ cause, resource, entry = '' }: Omit<Known, 'severity'>): string => `${cause} ${resource} ${entry}`;
+const indexOf = memoize((known: Known[]) => indexBy(known, (one) => [keyOf(one)]), {
+  cache: new WeakMap() as Map<object, Map<string, Known[]>>,
+});
+
+/** Today's findings, entry by entry, in an order that keeps the file's diffs small. */
+export function baselineOf(findings: Finding[]): Known[] {
+  const known = findings.flatMap((finding) =>
+    entriesOf(finding).map(({ entry, severity }) => ({
+      cause: finding.cause,
+      resource: placeOf(finding),
+      entry: entry || undefined,
+      severity,
+    })),
+  );
+  return sortBy(known, [keyOf]);
+}
+
+/** The entries that no suppression names, and that the baseline lacks or has as less severe. */
+function newIn(finding: Finding, { suppress, baseline }: Quiet, now: number): Entry[] {
+  // A suppression holds to the end of its `until` day, in UTC.
+  const holding = suppress.filter((one) => now < Date.parse(one.until) + day && matches(one, finding));
+  const idOf = (entry: string): string | undefined => finding.rules.find((rule) => describeRules([rule]) === entry)?.id;
+  const recorded = (entry: string): Known[] =>
+    (Array.isArray(baseline) &&
+      indexOf(baseline).get(keyOf({ cause: finding.cause, resource: placeOf(finding), entry }))) ||
+    [];
+  return entriesOf(finding).filter(
+    ({ entry, severity }) =>
+      !holding.some(({ rule }) => !rule || (entry !== '' && (fits(rule, entry) || rule === idOf(entry)))) &&
+      !recorded(entry).some((known) => isAtLeast(known.severity, severity)),
+  );
+}
+
+export const isSuppressed = (finding: Finding, config: Quiet, now: number): boolean =>
+  newIn(finding, config, now).length === 0;
+
+/** A finding of which a part is known says first what is not, and is only as severe as that. */
+export function withNews(finding: Finding, config: Quiet, now: number): Finding {
+  const news = newIn(finding, config, now);
+  const severity = severities.find((one) => news.some((entry) => entry.severity === one));
+  if (!severity || news.length === entriesOf(finding).length) return finding;
+  const named = news.map(({ entry }) => entry || 'the resource itself');
+  return {
+    ...finding,
+    severity,
+    summary: `New: ${named.slice(0, 3).join('; ')}${named.length > 3 ? ` and ${named.length - 3} more` : ''}. ${finding.summary}`,
+  };
 }

@@ -3,7 +3,7 @@ import { DescribeRuleCommand, EventBridgeClient, ListTargetsByRuleCommand } from
 import { GetEventSourceMappingCommand, InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import { ListSubscriptionsByTopicCommand, SNSClient } from '@aws-sdk/client-sns';
 import { GetQueueAttributesCommand, SQSClient } from '@aws-sdk/client-sqs';
-import { type AwsSettings, clientConfig } from '../aws/settings.ts';
+import { type AwsSettings, clientConfig, requestHandler } from '../aws/settings.ts';
 import type { Config } from '../config/config.ts';
 import { physicalName } from '../guard/names.ts';
 import { attempt, type Check, checkStates, failed, passed, warned } from '../guard/self-check.ts';
@@ -61,7 +61,7 @@ async function askFunction(aws: AwsSettings): Promise<Check[]> {
   const client = new LambdaClient({
     ...clientConfig(aws),
     maxAttempts: 1,
-    requestHandler: { socketTimeout: 5 * minute },
+    requestHandler: { ...requestHandler(), socketTimeout: 5 * minute },
   });
   const { Payload, FunctionError } = await client.send(
     new InvokeCommand({ FunctionName, Payload: JSON.stringify({ check: true }) }),

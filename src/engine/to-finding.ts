@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { uniq, uniqBy } from 'es-toolkit';
 import type { Problem } from '../causes/cause.ts';
-import type { Evidence, Subject } from '../evidence/evidence.ts';
+import { type Evidence, isParent, type Subject } from '../evidence/evidence.ts';
 import { ownersAt } from '../evidence/ownership.ts';
 import { describeCall, inOrder } from '../families/index.ts';
 import { type Offer, offer } from '../fix/offer.ts';
@@ -38,11 +38,12 @@ function resourceOf(on: Subject | Resource): Resource {
 function callFacts(calls: Call[]): Fact[] {
   const facts: (Fact & { times: number })[] = [];
   for (const call of calls) {
-    const who = call.planned ? call.address : describeCaller(call.caller);
+    const source = call.planned ? 'plan' : call.fromOutput && 'output';
+    const who = source ? call.address : describeCaller(call.caller);
     const text = describeCall(call);
     const last = facts.at(-1);
     if (last && call.error && last.who === who && last.text === text) last.times++;
-    else facts.push({ when: call.planned ? 'plan' : isoTime(call.time), who, text, times: 1 });
+    else facts.push({ when: source || isoTime(call.time), who, text, times: 1 });
   }
   return facts
     .slice(-mostCallsShown)
@@ -87,7 +88,7 @@ function concealing(finding: Finding, problems: Problem[]): Finding {
     ...problems.flatMap(({ owners = [] }) => owners),
   ]);
   if (!conceal) return finding;
-  const { resource, summary, why, evidence, fix, doubts, rules } = finding;
+  const { resource, summary, why, evidence, fix, doubts, rules, entries } = finding;
   const hidden = {
     resource: { ...resource, name: resource.name && conceal(resource.name) },
     summary: conceal(summary),
@@ -95,6 +96,7 @@ function concealing(finding: Finding, problems: Problem[]): Finding {
     evidence: evidence.map((fact) => ({ ...fact, text: conceal(fact.text) })),
     fix: concealSteps(fix, conceal),
     doubts: doubts.map(conceal),
+    entries: entries?.map((one) => ({ ...one, entry: conceal(one.entry) })),
     rules: rules.filter((rule) => conceal(JSON.stringify(rule)) === JSON.stringify(rule)),
   };
   if (hidden.fix.some(({ code }) => code?.text.includes(concealed)))
@@ -122,8 +124,14 @@ function merge(cause: string, lead: Problem, problems: Problem[], offers: Offer[
   const otherSummaries = all((problem) => problem.summary).length - 1;
   const gaps = gapsInEvidence(lead, evidence);
   const addresses = uniq([...owners.map(({ address }) => address), ...calls.flatMap(({ address }) => address ?? [])]);
+  const id = findingId(cause, lead, evidence);
+  const mayRepair = !plan && lead.severity === 'critical' && problems.some(({ remedy }) => remedy);
+  const repairing = {
+    text: 'Until then, this prints the calls that bring the traffic back, and makes them with --yes:',
+    code: { language: 'shell' as const, text: `tfmedic repair ${id}` },
+  };
   return {
-    id: findingId(cause, lead, evidence),
+    id,
     cause,
     severity: lead.severity,
     confidence: gaps.length > 0 && lead.confidence === 'certain' ? 'likely' : lead.confidence,
@@ -138,13 +146,18 @@ function merge(cause: string, lead: Problem, problems: Problem[], offers: Offer[
       .slice(0, 3)
       .join(' '),
     evidence: [...callFacts(inOrder([...background, ...calls])), ...all((problem) => problem.facts)],
-    fix: renderFixes(offers),
+    fix: [...renderFixes(offers), ...(mayRepair ? [repairing] : [])],
+    entries: all(({ on, entries = [], severity }) =>
+      'calls' in on && isParent(on) && entries.length > 0
+        ? entries.map((entry) => ({ entry: on.family.describe([entry]), severity }))
+        : { entry: '', severity },
+    ),
     doubts: [...all((problem) => problem.doubts), ...gaps],
     rules: distinctEntries(problems.flatMap(({ entries = [] }) => entries)).filter(
       (entry): entry is Rule => 'peer' in entry,
     ),
     events: calls
-      .filter((call) => !call.planned)
+      .filter((call) => !call.planned && !call.fromOutput)
       .map(({ id, requestId, time, action, caller, error }) => ({
         id,
         requestId,

@@ -48,9 +48,9 @@ export const changesByAddress = remembered(
 
 /** Whether an address lies in a module from a registry, Git or the like. A state does not show that. */
 export function isInstalled({ plan, states }: Evidence, address: string): boolean | undefined {
-  if (!address.startsWith('module.')) return false;
   const place = (plan?.state.source ?? states.source)?.placeOf(address);
-  return place ? place.installed !== undefined : plan && changesByAddress(plan).get(address)?.isInstalled;
+  if (place) return place.installed !== undefined;
+  return address.startsWith('module.') && plan && changesByAddress(plan).get(address)?.isInstalled;
 }
 
 export function managerOf<E extends Entry>({ live, family }: Parent<E>, entry: E): string | undefined {

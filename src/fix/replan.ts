@@ -74,7 +74,7 @@ export function edited(stack: Stack, steps: Step[]): Edited {
     else if (edit.op === 'reorder') {
       const at = (index: number): string => `${withoutKey(address)}[${index}]`;
       const items = edit.order.map((index) => slots.get(at(index))?.wants);
-      for (const [index, wants] of items.entries()) put(at(index), { wants });
+      for (const [index, wants] of items.entries()) if (edit.order[index] !== index) put(at(index), { wants });
     } else if (makesCreateFirst(edit))
       for (const slot of instancesOf(address)) put(slot.address, { createsFirst: true });
     else if (inline) {

@@ -81,7 +81,7 @@ export function completions(stack: Stack, start: Fix): (() => Fix | undefined)[]
   }
   return [
     () => start,
-    () => then(reordering(after(start)), (first) => creatingFirst(stack, first)),
+    () => then(reordering(after(start)), byBlocks),
     () => then(splitting(after(start)), byBlocks),
     () => byBlocks(start),
     byCommands,

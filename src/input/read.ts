@@ -3,6 +3,7 @@ import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
+import { once } from 'es-toolkit';
 import { InputError, mostBytes, tooLarge } from '../model/errors.ts';
 
 const reasons: Record<string, string> = {
@@ -48,9 +49,11 @@ export async function readStream(stream: AsyncIterable<Uint8Array>, name: string
   return Buffer.concat(chunks);
 }
 
+const readStandardInput = once(() => readStream(process.stdin, nameOf('-')));
+
 /** A file is read without yielding, so that unpacking is under way before the previous file's parse takes the thread. */
 async function readPacked(source: string): Promise<Uint8Array> {
-  if (source === '-') return readStream(process.stdin, nameOf(source));
+  if (source === '-') return readStandardInput();
   const stats = statSync(source);
   if (stats.size > mostBytes) throw tooLarge(source);
   return stats.isFile() ? readFileSync(source) : readStream(createReadStream(source), source);

@@ -27,6 +27,8 @@ export interface CallBase extends Scope {
   address?: string;
   /** Forecast from a plan, not yet made. */
   planned?: boolean;
+  /** Worked out from Terraform's output, which gives its order but neither its time nor its caller. */
+  fromOutput?: boolean;
 }
 
 export interface RuleCall extends CallBase {

@@ -15,7 +15,7 @@ export function isAtLeast(severity: Severity, threshold: Severity): boolean {
 }
 
 export interface Fact {
-  /** A call's time in ISO 8601, or the source: `now` (the account), `state` or `plan`. */
+  /** A call's time in ISO 8601, or the source: `now` (the account), `state`, `plan` or `output`. */
   when: string;
   who?: string;
   text: string;
@@ -87,6 +87,8 @@ export interface Finding extends Scope {
   /** What is not known, and what would settle it. */
   doubts: string[];
   rules: Rule[];
+  /** Each rule or propagation in words, and how bad it is. The text is empty for a problem of the resource as a whole. */
+  entries?: { entry: string; severity: Severity }[];
   /** Oldest first. Empty for a plan or an audit. */
   events: EventReference[];
   remedies: Remedy[];

@@ -63,6 +63,7 @@ export interface Source {
   listingOf(address: string, argument: string): Listing | undefined;
   /** Those that are, or may be, on this group. */
   wishesOn(group: string): Wish[] | undefined;
+  wishesAt(address: string): Wish[] | undefined;
   /** An argument as it is written. */
   expressionAt(address: string, argument: string): string | undefined;
   inlineBlocks(address: string, direction: Direction, group: string): InlineBlock[] | undefined;

@@ -49,7 +49,8 @@ function resultOf(finding: Finding, top?: Position): Result {
     ),
     locations: locations.slice(0, 1),
     relatedLocations: locations.slice(1).map((location, index) => ({ id: index + 1, ...location })),
-    partialFingerprints: { 'tfmedicFinding/v1': id },
+    // GitHub reads only the first.
+    partialFingerprints: { primaryLocationLineHash: `${id}:1`, 'tfmedicFinding/v1': id },
     properties: { severity, confidence, resource: resource.id, account, region, addresses, fix },
   };
 }

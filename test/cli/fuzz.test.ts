@@ -6,11 +6,11 @@ import { InputError } from '../../src/model/errors.ts';
 import { formats, render } from '../../src/report/formats.ts';
 import { readSnapshots, snapshotOf } from '../../src/sources/account/snapshot.ts';
 import { readEvents } from '../../src/sources/cloudtrail/read-events.ts';
-import { readPlan } from '../../src/sources/terraform/plan.ts';
 import { statesReader } from '../../src/sources/terraform/states.ts';
 import { fileWith } from '../input/files.ts';
 import { caseNames, recordsOf } from '../sources/cloudtrail/records.ts';
 import { describedIn } from '../support/ec2-server.ts';
+import { readPlan } from '../support/plan.ts';
 import { filesOf } from './run.ts';
 
 const seed = Number(process.env.FUZZ_SEED ?? 20261201);

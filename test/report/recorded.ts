@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { audit, check, diagnose } from '../../src/engine/verdicts.ts';
 import { readSnapshots } from '../../src/sources/account/snapshot.ts';
 import { readEvents } from '../../src/sources/cloudtrail/read-events.ts';
-import { readPlan } from '../../src/sources/terraform/plan.ts';
 import { statesReader } from '../../src/sources/terraform/states.ts';
+import { readPlan } from '../support/plan.ts';
 import { reportOf } from './findings.ts';
 
 const root = 'test/fixtures/cases';

@@ -12,8 +12,8 @@ function origin({ parent: { family }, call, inTheWay, makers: [maker] }: Duplica
   if (!maker) return family.words.origin(inTheWay);
   const made = `${describeCaller(maker.caller)} added it at ${isoTime(maker.time)}`;
   if (!byTerraform(maker)) return `${made}, outside Terraform.`;
-  return maker.caller.principal === call.caller.principal
-    ? `${made}: for another stack that uses the same role, in an apply that was interrupted before it saved the state, or from an inline block that has since been deleted.`
+  return call.fromOutput || maker.caller.principal === call.caller.principal
+    ? `${made}: for another stack${call.fromOutput ? '' : ' that uses the same role'}, in an apply that was interrupted before it saved the state, or from an inline block that has since been deleted.`
     : `${made}, from a stack whose state was not read.`;
 }
 

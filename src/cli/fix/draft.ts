@@ -2,6 +2,7 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import type { FileChange } from '../../fix/patch.ts';
 import { writeWhole } from '../../input/write.ts';
 import { InputError } from '../../model/errors.ts';
+import { save } from '../output.ts';
 import { say } from '../stderr.ts';
 
 const holds = (file: string, text: string | undefined): boolean =>
@@ -30,13 +31,7 @@ export async function onTrial<T extends { objections: string[] }>(
   process.once('exit', undo);
   let isKept = false;
   try {
-    for (const { file, after } of changes) {
-      try {
-        writeWhole(file, after);
-      } catch (error) {
-        throw new InputError(`${file} cannot be written (${(error as NodeJS.ErrnoException).code})`);
-      }
-    }
+    for (const { file, after } of changes) save(file, after);
     const result = await test();
     isKept = result.objections.length === 0;
     return result;

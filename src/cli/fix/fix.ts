@@ -12,9 +12,11 @@ import { asText } from '../../report/text.ts';
 import { counted } from '../../report/wording.ts';
 import { readCode } from '../../sources/hcl/source.ts';
 import { effectsIn, secretsIn } from '../../sources/terraform/effects.ts';
-import { planOf, readPlanDocument } from '../../sources/terraform/plan.ts';
+import { isRootModule } from '../../sources/terraform/folder.ts';
+import { planOf } from '../../sources/terraform/plan.ts';
 import { type Terraform, terraformIn } from '../../sources/terraform/program.ts';
 import { checkPlan } from '../check.ts';
+import { ownName, planDocument } from '../folder.ts';
 import { type Inputs, type SourceOptions, sourcesFor } from '../sources.ts';
 import { say, showRunning } from '../stderr.ts';
 import { type Choice, choose, type Root } from './choose.ts';
@@ -101,17 +103,18 @@ export async function runFix(args: string[], options: FixOptions): Promise<void>
       say('Stopped. Every file is as it was.');
       process.exit(2);
     });
-  await readCode(folder);
+  if (!isRootModule(folder)) throw new InputError(`${folder} is not a folder with .tf files`);
   const terraform: Terraform | undefined =
     options.plan && !options.write ? undefined : terraformIn(folder, showRunning);
   const [inputs, document, workspaces = { all: [] }] = await Promise.all([
     sourcesFor({ ...options, terraformDir: undefined }, options.plan ? [options.plan] : []),
-    terraform && !options.plan ? terraform.plan(args) : readPlanDocument(options.plan ?? ''),
+    terraform && !options.plan ? terraform.plan(args) : planDocument(options.plan, args, folder, {}),
     terraform?.workspaces(),
   ]);
-  const name = options.plan ? nameOf(options.plan) : 'this stack';
+  const name = options.plan ? nameOf(options.plan) : ownName;
   const first = await look(document, name, inputs, args, options);
   const { code, plan } = first;
+  say(`Read the source in ${resolve(folder)}.`);
   const conceal = concealerOf([{ sensitive: secretsIn(document) }]) ?? ((text: string) => text);
   const { source } = plan.state;
   if (!source || !code.top) throw new InputError(`${folder} declares nothing`);

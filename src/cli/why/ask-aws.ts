@@ -2,13 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { explainAwsError, throwExplained } from '../../aws/errors.ts';
 import { findDeployment } from '../../deploy/outputs.ts';
 import type { Call } from '../../model/call.ts';
+import { InputError } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
+import type { Clue } from '../../model/output.ts';
 import { second } from '../../model/time.ts';
 import { callsNamed, callsOn, type Lookup, recentCalls } from '../../sources/cloudtrail/lookup.ts';
-import type { Clue } from '../../sources/output/error-text.ts';
 import type { Inputs } from '../sources.ts';
 import { say, showProgress } from '../stderr.ts';
-import { callsBehind, idsOf, unanswered, unseen } from './clues.ts';
+import { callsBehind, idsOf, notInHistory, unanswered, unseen } from './clues.ts';
 
 export interface Answer {
   stored: Finding[];
@@ -46,6 +47,15 @@ export async function askAws(clues: Clue[], inputs: Inputs, wait = 0): Promise<A
     if (unseen(unanswered(clues, stored), calls).length === 0 || Date.now() >= deadline) return { stored, calls };
     say('Waiting for CloudTrail, which is some minutes late.');
   }
+}
+
+/** Only the event history has the calls that a repair starts from. */
+export async function callsOfClues(clues: Clue[], inputs: Inputs): Promise<Call[]> {
+  const calls = await callsAbout(clues, inputs.lookup).catch(throwExplained);
+  const [missing] = unseen(clues, calls);
+  if (missing) throw new InputError(`${idsOf(missing).join(', ')} ${notInHistory}. Or give Terraform's output with -`);
+  const resources = new Set(clues.flatMap((clue) => callsBehind(clue, calls)).map(({ resource }) => resource));
+  return calls.filter(({ resource }) => resources.has(resource));
 }
 
 /** For each kind of call. A request that has not arrived yet is searched for to this depth. */

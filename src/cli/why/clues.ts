@@ -1,29 +1,14 @@
 import { inOrder } from '../../families/index.ts';
-import { decodeText } from '../../input/json.ts';
-import { readBytes } from '../../input/read.ts';
 import { byTerraform, type Call, isResourceId } from '../../model/call.ts';
-import { InputError } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
-import { type Clue, cluesIn, requestIdPattern } from '../../sources/output/error-text.ts';
+import type { Clue } from '../../model/output.ts';
+import { requestIdPattern } from '../../sources/output/error-text.ts';
 
-async function cluesOfArgument(argument: string): Promise<Clue[]> {
-  if (argument === '-') {
-    const output = decodeText(await readBytes('-'));
-    if (output.trim() === '')
-      throw new InputError('standard input is empty. Terraform prints errors on stderr: add 2>&1');
-    return cluesIn(output);
-  }
-  const id = argument.trim().toLowerCase();
-  if (isResourceId(id)) return [{ resources: [id] }];
-  const requestId = requestIdPattern.exec(id)?.[0];
-  if (requestId) return [{ requestId, resources: [] }];
-  throw new InputError(
-    "Give a request id, the id of a group, VPN connection or route table, or - for Terraform's output",
-  );
-}
-
-export async function cluesOf(args: string[]): Promise<Clue[]> {
-  return (await Promise.all(args.map(cluesOfArgument))).flat();
+export function clueOf(word: string): Clue | undefined {
+  const id = word.trim().toLowerCase();
+  if (isResourceId(id)) return { resources: [id] };
+  const requestId = id.includes('/') ? undefined : requestIdPattern.exec(id)?.[0];
+  return requestId ? { requestId, resources: [] } : undefined;
 }
 
 export function idsOf({ requestId, resources }: Clue): string[] {
@@ -65,3 +50,5 @@ export function unanswered(clues: Clue[], findings: Finding[]): Clue[] {
     ({ requestId, resources }) => !findings.some((finding) => isAbout(finding, requestId ? [requestId] : resources)),
   );
 }
+
+export const notInHistory = "is not in this account and region's event history, which is minutes late";

@@ -1,52 +1,143 @@
-import { uniqBy } from 'es-toolkit';
+import { uniqBy, without } from 'es-toolkit';
 import { type Verdict, worstFirst } from '../../engine/judge.ts';
+import { diagnose, splitByScope } from '../../engine/verdicts.ts';
+import { verify } from '../../engine/verify.ts';
 import { inOrder } from '../../families/index.ts';
 import type { Call } from '../../model/call.ts';
+import type { Unchecked } from '../../model/coverage.ts';
 import { InputError } from '../../model/errors.ts';
-import type { Clue } from '../../sources/output/error-text.ts';
+import type { Finding } from '../../model/finding.ts';
+import type { Clue } from '../../model/output.ts';
+import type { Report } from '../../report/report.ts';
+import { nameOfError, type Run } from '../../sources/output/error-text.ts';
 import { conclude } from '../conclude.ts';
 import { callsInFiles, diagnoseScopes } from '../diagnose.ts';
 import { printReport } from '../output.ts';
+import { remember } from '../recent.ts';
 import { type Inputs, type JudgingOptions, sourcesFor } from '../sources.ts';
 import { say } from '../stderr.ts';
-import { callsBehind, cluesOf, idsOf, isAbout, unanswered, unseen, withAddresses } from './clues.ts';
+import { callsOfApply } from './apply.ts';
+import { callsBehind, clueOf, idsOf, isAbout, notInHistory, unanswered, unseen } from './clues.ts';
+import { refuseGreen, runOnStandardInput } from './output.ts';
 
-type WhyOptions = JudgingOptions & { events?: string[]; wait?: number };
+type WhyOptions = JudgingOptions & { events?: string[]; wait?: number; plan?: string };
 
 /** Other resources may be among the calls, and their findings answer another question. */
-async function verdictsAbout(clues: Clue[], calls: Call[], inputs: Inputs): Promise<Verdict[]> {
-  const resources = new Set(
-    clues.flatMap((clue) => [...clue.resources, ...callsBehind(clue, calls).map((call) => call.resource)]),
+function only(verdicts: Verdict[], resources: string[]): Verdict[] {
+  return verdicts.map((verdict) => {
+    const asked = verdict.evidence.subjects.filter(
+      ({ id, calls }) => resources.includes(id) || calls.some((call) => call.fromOutput),
+    );
+    const ids = asked.flatMap(({ id, calls }) => [id, ...calls.map((call) => call.id)]);
+    return {
+      ...verdict,
+      findings: verdict.findings.filter((finding) => isAbout(finding, ids)),
+      pending: verdict.pending.filter(({ finding }) => isAbout(finding, ids)),
+    };
+  });
+}
+
+const resourcesBehind = (clues: Clue[], calls: Call[]): string[] =>
+  clues.flatMap((clue) => [...clue.resources, ...callsBehind(clue, calls).map((call) => call.resource)]);
+
+async function aboutIds(clues: Clue[], inputs: Inputs, options: WhyOptions): Promise<Report> {
+  const { events } = options;
+  if (inputs.offline && !events) throw new InputError('With --snapshot or --offline, give the calls with --events');
+  const { stored, calls: found } = events
+    ? { stored: [], calls: await callsInFiles(events, inputs) }
+    : await (await import('./ask-aws.ts')).askAws(clues, inputs, options.wait);
+  const calls = inOrder(found);
+  const open = unanswered(clues, stored);
+  const report = await conclude('why', inputs, options.lockTimeout, async () =>
+    only(await diagnoseScopes(calls, inputs), resourcesBehind(open, calls)),
   );
-  const ids = [...resources, ...calls.filter((call) => resources.has(call.resource)).map((call) => call.id)];
-  return (await diagnoseScopes(withAddresses(calls, clues), inputs)).map((verdict) => ({
-    ...verdict,
-    findings: verdict.findings.filter((finding) => isAbout(finding, ids)),
-    pending: verdict.pending.filter(({ finding }) => isAbout(finding, ids)),
-  }));
+  const findings = uniqBy([...report.findings, ...stored], ({ id }) => id).sort(worstFirst);
+  const reason = events ? 'is not in the events that were given' : `${notInHistory}. Try --wait 10m or --region`;
+  const missing = unseen(open, calls).map((clue) => ({ what: idsOf(clue).join(', '), reason }));
+  if (missing[0] && findings.length === 0) throw new InputError(`${missing[0].what} ${reason}`);
+  const behind = {
+    what: 'the last 15 minutes',
+    reason:
+      "CloudTrail's event history may be that far behind. After an apply, give its output to tfmedic why -. tfmedic audit shows what is wrong now.",
+  };
+  return { ...report, findings, notChecked: [...missing, ...(events ? [] : [behind]), ...report.notChecked] };
+}
+
+/** Each error that no finding explains. */
+function uncovered({ clues, others }: Run, calls: Call[], findings: Finding[]): Unchecked[] {
+  const isExplained = (clue: Clue): boolean => {
+    const resources = resourcesBehind([clue], calls);
+    return findings.some(
+      ({ resource, addresses }) => resources.includes(resource.id) || addresses.includes(clue.address ?? ''),
+    );
+  };
+  const named = (clue: Clue): string => `Terraform's error "${nameOfError(clue)}"`;
+  const isBlind = ({ incomplete, fromOutput, action }: Call): boolean =>
+    !!incomplete && !!fromOutput && action === 'authorize';
+  return [
+    ...others.map((clue) => ({
+      what: named(clue),
+      reason: 'It is not about a security group, a VPN connection or route propagation.',
+    })),
+    ...clues.flatMap((clue) =>
+      isExplained(clue) ? [] : { what: named(clue), reason: 'No cause fits it now. It may have been mended since.' },
+    ),
+    ...calls.filter(isBlind).map(({ address, resource }) => ({
+      what: `the rules that ${address ?? resource} asks for`,
+      reason: 'Neither the output nor the source shows them. Give --plan.',
+    })),
+  ];
+}
+
+async function aboutRun(run: Run, inputs: Inputs, options: WhyOptions): Promise<Report> {
+  const { wait, lockTimeout } = options;
+  if (run.clues.length === 0 && !options.plan)
+    say('The text holds no error about a security group, VPN connection or route propagation.');
+  const waited =
+    wait && !inputs.offline ? (await (await import('./ask-aws.ts')).askAws(run.clues, inputs, wait)).calls : undefined;
+  const events = options.events ? await callsInFiles(options.events, inputs) : waited;
+  const isMoot = run.clues.length === 0 && !options.plan;
+  const { calls = [], scope = {}, plan = undefined } = isMoot ? {} : await callsOfApply(run, inputs, options, events);
+  const passed = run.clues.length + run.others.length === 0;
+
+  async function judge(): Promise<Verdict[]> {
+    // The apply has ended, so nothing is left to settle. The event history has been asked already.
+    const asking = splitByScope(calls).map(({ scope, calls }) =>
+      diagnose(calls, { ...inputs.toJudge(scope), history: undefined }, Number.POSITIVE_INFINITY),
+    );
+    const verdicts = only(await Promise.all(asking), resourcesBehind(run.clues, calls));
+    const told = verdicts.flatMap(({ findings }) => findings);
+    return plan ? [...verdicts, await verify(plan, inputs.toJudge(scope), told, passed)] : verdicts;
+  }
+  const report = await conclude('why', inputs, lockTimeout, judge);
+  const findings = uniqBy(report.findings, ({ id }) => id);
+  return { ...report, findings, notChecked: [...uncovered(run, calls, findings), ...report.notChecked] };
 }
 
 export async function runWhy(args: string[], options: WhyOptions): Promise<void> {
-  const { events } = options;
+  const clues = without(args, '-').map(clueOf);
+  if (!clues.every((clue) => clue !== undefined))
+    throw new InputError(
+      "Give a request id, the id of a group, VPN connection or route table, or - for Terraform's output",
+    );
+  if (options.plan && !args.includes('-')) throw new InputError("--plan goes with Terraform's output. Give - too");
   // First, since the apply in the pipe is still writing its state.
-  const clues = await cluesOf(args);
-  const inputs = await sourcesFor(options, [...args, ...(events ?? [])]);
-  if (inputs.offline && !events) throw new InputError('With --snapshot or --offline, give the calls with --events');
-  if (clues.length === 0) say('The text holds no error about a security group, VPN connection or route propagation.');
-
-  const { stored, calls: found } =
-    events || clues.length === 0
-      ? { stored: [], calls: await callsInFiles(events ?? [], inputs) }
-      : await (await import('./ask-aws.ts')).askAws(clues, inputs, options.wait);
-  const calls = inOrder(found);
-  const open = unanswered(clues, stored);
-  const report = await conclude('why', inputs, options.lockTimeout, () => verdictsAbout(open, calls, inputs));
-  const findings = uniqBy([...report.findings, ...stored], ({ id }) => id).sort(worstFirst);
-
-  const reason = events
-    ? 'is not in the events that were given'
-    : "is not in this account and region's event history, which is minutes late. Try --wait 10m or --region";
-  const missing = unseen(open, calls).map((clue) => ({ what: idsOf(clue).join(', '), reason }));
-  if (missing[0] && findings.length === 0) throw new InputError(`${missing[0].what} ${reason}`);
-  await printReport({ ...report, findings, notChecked: [...missing, ...report.notChecked] }, options, inputs);
+  const run = args.includes('-') ? await runOnStandardInput() : undefined;
+  const inputs = await sourcesFor(options, [...args, ...(options.events ?? []), options.plan ?? ''], 'folder');
+  const reports = [
+    ...(run ? [await aboutRun(run, inputs, options)] : []),
+    ...(clues.length > 0 ? [await aboutIds(clues, inputs, options)] : []),
+  ];
+  const report = reports.reduce((one, other) => ({
+    ...one,
+    findings: uniqBy([...one.findings, ...other.findings], ({ id }) => id).sort(worstFirst),
+    notChecked: uniqBy([...one.notChecked, ...other.notChecked], ({ what }) => what),
+    evidence: [...one.evidence, ...other.evidence],
+  }));
+  await remember(report, inputs);
+  await printReport(report, options, inputs);
+  if (!run) return;
+  refuseGreen(run);
+  // A question to CloudTrail that is still open would keep the process alive.
+  process.stdout.write('', () => process.stderr.write('', () => process.exit()));
 }

@@ -8,7 +8,9 @@ import { objectOf, objectsOf } from '../../input/values.ts';
 import type { Unchecked } from '../../model/coverage.ts';
 import { InputError } from '../../model/errors.ts';
 import { indexBy } from '../../model/index-by.ts';
+import type { Position } from '../../model/source.ts';
 import { type Attribute, type Block, kindOf, parseHcl } from './syntax.ts';
+import { unitIn } from './terragrunt.ts';
 import { unknown } from './values.ts';
 
 interface Folder {
@@ -35,6 +37,8 @@ export interface Tree {
   root: Module;
   /** Where files set the root module's variables. They are edited, and never evaluated: a plan has their values. */
   assigned: Map<string, Attribute>;
+  /** The `terragrunt.hcl` that names the root module, which is then a copy in Terragrunt's cache. */
+  wrapper?: Position;
   notChecked: Unchecked[];
 }
 
@@ -101,7 +105,9 @@ async function assignedIn(folder: string, given: string[]): Promise<Tree['assign
 
 export async function readTree(folder: string, variableFiles: string[]): Promise<Tree> {
   const notChecked: Unchecked[] = [];
-  const installed = await installedIn(folder);
+  const unit = await unitIn(folder);
+  const top = unit?.copy ?? folder;
+  const installed = await installedIn(top);
   const read = memoize((path: string) => readFolder(path, notChecked));
 
   async function moduleAt(path: string, calls: string[], around: string[], isInstalled: boolean) {
@@ -124,7 +130,8 @@ export async function readTree(folder: string, variableFiles: string[]): Promise
     return module;
   }
 
-  const root = await moduleAt(join(folder), [], [], false);
+  const root = await moduleAt(join(top), [], [], unit?.copy !== undefined);
   if (!root) throw new InputError(`${folder} is not a folder with .tf files`);
-  return { folder, root, assigned: await assignedIn(folder, variableFiles), notChecked };
+  const assigned = new Map([...(unit?.inputs ?? []), ...(await assignedIn(folder, variableFiles))]);
+  return { folder, root, assigned, wrapper: unit?.copy ? { file: unit.file, line: 1 } : undefined, notChecked };
 }

@@ -11,7 +11,7 @@ import { unknown } from './values.ts';
 import { inlineBlocksOf, wishesIn } from './wishes.ts';
 
 /** The source that `--terraform-dir` names, before it is laid beside a plan or a state. */
-export interface Code extends Pick<Tree, 'notChecked'>, Pick<Source, 'has'> {
+export interface Code extends Pick<Tree, 'folder' | 'notChecked'>, Pick<Source, 'has'> {
   /** The start of the root module's first file. */
   top?: Position;
   /** Whether an `import` block of the root module has this target. */
@@ -58,10 +58,9 @@ function lifecycleOf(block: Block | undefined, setting: string): string[] {
 function beside(tree: Tree, world: World): Evaluated {
   const { root, folder } = tree;
   const instances = instancesIn(root, world);
-  const wishes = once(() => {
-    const all = wishesIn(instances.root());
-    return all && indexBy(all, ({ group = '' }) => [group]);
-  });
+  const wishes = once(() => wishesIn(instances.root()));
+  const byGroup = once(() => indexBy(wishes() ?? [], ({ group = '' }) => [group]));
+  const byAddress = once(() => indexBy(wishes() ?? [], ({ address }) => [address]));
 
   function argumentAt(address: string, argument: string): unknown {
     const found = instances.at(address);
@@ -99,10 +98,12 @@ function beside(tree: Tree, world: World): Evaluated {
     declares,
     placeOf(address) {
       const { block, call } = find(root, address);
-      return call ? { ...positionOf(call), installed: block && positionOf(block) } : block && positionOf(block);
+      const caller = tree.wrapper ?? (call && positionOf(call));
+      return caller ? { ...caller, installed: block && positionOf(block) } : block && positionOf(block);
     },
     createsFirst: (address) => lifecycleOf(find(root, address).block, 'create_before_destroy').includes('true'),
-    wishesOn: (group) => wishes() && [group, ''].flatMap((key) => wishes()?.get(key) ?? []),
+    wishesOn: (group) => wishes() && [group, ''].flatMap((key) => byGroup().get(key) ?? []),
+    wishesAt: (address) => byAddress().get(address),
     expressionAt: (address, argument) => find(root, address).block?.body().attributes.get(argument)?.node.text,
     inlineBlocks(address, direction, group) {
       const found = instances.at(address);
@@ -128,8 +129,9 @@ export async function readCode(folder: string, variableFiles: string[] = []): Pr
   const tree = await readTree(folder, variableFiles);
   const [first] = tree.root.blocks.values();
   return {
+    folder,
     notChecked: tree.notChecked,
-    top: first && { file: first.file, line: 1 },
+    top: tree.wrapper ?? (first && { file: first.file, line: 1 }),
     has: (address) => hasBlock(tree.root, address),
     imports: (address) => importsInto(tree, address).some(({ to }) => to === address),
     beside: (world) => beside(tree, world),

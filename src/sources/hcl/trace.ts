@@ -39,7 +39,12 @@ function originsOf([space, name = '', output]: string[], site: Site, tree: Tree)
   if (space === 'each') return [[attributeIn(block, 'for_each'), site]];
   if (space === 'var') {
     const given = call ? attributeIn(call.block, name) : tree.assigned.get(name);
-    return [given ? [given, call ?? site] : [attributeIn(module.blocks.get(`variable.${name}`), 'default'), site]];
+    // Whoever sets a root module's variables is the user, wherever the module comes from.
+    return [
+      given
+        ? [given, call ?? { module: { ...module, isInstalled: false } }]
+        : [attributeIn(module.blocks.get(`variable.${name}`), 'default'), site],
+    ];
   }
   const inner = space === 'module' && module.children.get(name);
   if (!inner) return [];

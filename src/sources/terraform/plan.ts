@@ -1,6 +1,5 @@
 import { mapValues, uniqBy } from 'es-toolkit';
 import { resourceTypes } from '../../families/index.ts';
-import { nameOf, readBytes } from '../../input/read.ts';
 import { objectOf, objectsOf, textOf, textsOf, type Values } from '../../input/values.ts';
 import type { StateInfo } from '../../model/declaration.ts';
 import { InputError } from '../../model/errors.ts';
@@ -9,7 +8,6 @@ import type { DeferredRead, Plan } from '../../model/plan.ts';
 import type { Code } from '../hcl/source.ts';
 import { readChange } from './change.ts';
 import { dateBy, toDeclaration } from './declarations.ts';
-import { parseDocument } from './document.ts';
 import { placeWithParents, providerScopes, scopeOfChange } from './providers.ts';
 import { type Configuration, type Planned, readConfiguration } from './references.ts';
 import { type PlanWorld, type Valued, worldOf } from './world.ts';
@@ -70,15 +68,7 @@ function statedVersion(document: Values): string | undefined {
   return /^=? ?(\d+\.\d+\.\d+)$/.exec(textOf(version_constraint) ?? '')?.[1];
 }
 
-/** `terraform show -json` of a plan, from a file or `-`. */
-export async function readPlan(path: string, code?: Code): Promise<Plan> {
-  return planOf(await readPlanDocument(path), nameOf(path), code);
-}
-
-export async function readPlanDocument(path: string): Promise<Values> {
-  return parseDocument(await readBytes(path), nameOf(path), 'a plan');
-}
-
+/** `terraform show -json` of a plan. */
 export function planOf(document: Values, name: string, code?: Code): Plan {
   if (document.errored === true)
     throw new InputError(`${name} is from a plan that failed, so it does not show what an apply would do`);

@@ -9,17 +9,25 @@ import { sortBy, uniq } from 'es-toolkit';
 import which from 'which';
 import type { Values } from '../../input/values.ts';
 import { InputError } from '../../model/errors.ts';
+import { plain, withoutKeys } from '../output/run.ts';
 import { parseDocument } from './document.ts';
+import { terragruntFile } from './folder.ts';
 
 /** Terraform or OpenTofu in one root module. Nothing here applies, or writes a state. */
 export interface Terraform {
   name: string;
   /** Plans with these arguments, and gives the plan as JSON. */
   plan(args: string[]): Promise<Values>;
+  /** A saved plan as JSON. */
+  show(file: string): Promise<Values>;
+  /** The state, from whatever backend. It is empty where there is none yet. */
+  pull(): Promise<Uint8Array>;
   /** A file's text as `fmt` lays it out. */
   format(text: string): Promise<string | undefined>;
   workspaces(): Promise<{ current?: string; all: string[] }>;
 }
+
+export class NotInitialised extends InputError {}
 
 interface Outcome {
   passed: boolean;
@@ -31,6 +39,11 @@ const dataFolder = (folder: string): string => resolve(folder, process.env.TF_DA
 
 /** Where both are installed, the folder shows which one it was initialised with, or else the order of PATH decides. */
 function programFor(folder: string): string {
+  if (existsSync(join(folder, terragruntFile))) {
+    if (!which.sync('terragrunt', { nothrow: true }))
+      throw new InputError(`${join(folder, terragruntFile)} needs terragrunt, which is not on PATH`);
+    return 'terragrunt';
+  }
   const lockFile = join(folder, '.terraform.lock.hcl');
   const locks = existsSync(lockFile) ? readFileSync(lockFile, 'utf8') : '';
   const registries = { terraform: 'registry.terraform.io', tofu: 'registry.opentofu.org' };
@@ -44,14 +57,15 @@ function programFor(folder: string): string {
   return first.name;
 }
 
-/** The rest of an error quotes source lines and values, and so may its first line where it is about a key. */
+/** The rest of an error quotes source lines and values. */
 function errorsIn(output: string): string {
-  const errors = output.split(/^(?=[│ ]*Error: )/m).flatMap((block) => {
-    const [, summary] = /^[│ ]*Error: (.*)/.exec(block) ?? [];
-    const place = /^[│ ]*(on \S+ line \d+)/m.exec(block)?.[1];
-    const safe = summary && /shared.?key/i.test(summary) ? 'An error about a pre-shared key' : summary;
-    return safe ? `${safe.slice(0, 200).replace(/\.$/, '')}${place ? ` (${place})` : ''}` : [];
-  });
+  const errors = plain(output)
+    .split(/^(?= *Error: )/m)
+    .flatMap((block) => {
+      const [, summary] = /^ *Error: (.*)/.exec(block) ?? [];
+      const place = /^ *(on \S+ line \d+)/m.exec(block)?.[1];
+      return summary ? `${withoutKeys(summary).slice(0, 200).replace(/\.$/, '')}${place ? ` (${place})` : ''}` : [];
+    });
   return uniq(errors).slice(0, 3).join('; ');
 }
 
@@ -60,7 +74,13 @@ export function terraformIn(folder: string, onRun: (command: string) => () => vo
   const name = programFor(folder);
 
   async function run(args: string[], input = ''): Promise<Outcome> {
-    const env = { ...process.env, TF_IN_AUTOMATION: '1', TF_INPUT: '0', CHECKPOINT_DISABLE: '1' };
+    const env = {
+      ...process.env,
+      TF_IN_AUTOMATION: '1',
+      TF_INPUT: '0',
+      TG_NON_INTERACTIVE: 'true',
+      CHECKPOINT_DISABLE: '1',
+    };
     const child = spawn(name, args, { cwd: folder, env });
     child.stdin.on('error', () => {}).end(input);
     const stop = (): void => void child.kill();
@@ -88,7 +108,9 @@ export function terraformIn(folder: string, onRun: (command: string) => () => vo
     if (passed) return stdout;
     const errors = errorsIn(stderr);
     if (/\b(terraform|tofu)\s+init\b/.test(stderr))
-      throw new InputError(`${resolve(folder)} is not initialised${errors && ` (${errors})`}. Run ${name} init there`);
+      throw new NotInitialised(
+        `${resolve(folder)} is not initialised${errors && ` (${errors})`}. Run ${name} init there`,
+      );
     throw new InputError(
       `${name} ${command} failed${errors && `: ${errors}`}. Run it yourself to see all that it says`,
     );
@@ -105,8 +127,16 @@ export function terraformIn(folder: string, onRun: (command: string) => () => vo
     return planning();
   }
 
+  const show = async (file: string): Promise<Values> =>
+    parseDocument(outputOf('show', await run(['show', '-json', resolve(file)])), 'the plan', 'a plan');
+  // Each of Terragrunt's units has a folder of its own, in place of a workspace.
+  const unwrapped = (args: string[], input?: string) =>
+    name === 'terragrunt' ? Promise.resolve(undefined) : run(args, input);
+
   return {
     name,
+    show,
+    pull: async () => outputOf('state pull', await run(['state', 'pull'])),
     async plan(args) {
       // A saved plan has every secret in clear, so it lies in a private folder, and no longer than it must.
       const scratch = mkdtempSync(join(tmpdir(), 'tfmedic-'));
@@ -114,19 +144,16 @@ export function terraformIn(folder: string, onRun: (command: string) => () => vo
       process.once('exit', remove);
       try {
         outputOf('plan', await planInto(join(scratch, 'plan'), args));
-        return parseDocument(
-          outputOf('show', await run(['show', '-json', join(scratch, 'plan')])),
-          'the plan',
-          'a plan',
-        );
+        return await show(join(scratch, 'plan'));
       } finally {
         process.off('exit', remove);
         remove();
       }
     },
-    format: (text) => run(['fmt', '-'], text).then(({ passed, stdout }) => (passed ? String(stdout) : undefined)),
+    format: (text) =>
+      unwrapped(['fmt', '-'], text).then((outcome) => (outcome?.passed ? String(outcome.stdout) : undefined)),
     async workspaces() {
-      const { passed, stdout } = await run(['workspace', 'list']);
+      const { passed, stdout } = (await unwrapped(['workspace', 'list'])) ?? {};
       const lines = passed ? Array.from(String(stdout).matchAll(/^([* ]) (\S+)\r?$/gm)) : [];
       return { current: lines.find(([, mark]) => mark === '*')?.[2], all: lines.map(([, , one = '']) => one) };
     },

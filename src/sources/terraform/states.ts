@@ -33,13 +33,15 @@ export interface Choices {
   /** Patterns for the names of states that are not to be read. */
   skipStates?: string[];
   code?: Code;
+  /** The state of the folder that the command runs in. */
+  own?: Backend;
 }
 
 /** Reads every source on each call, and parses again only the states that changed. */
 export function statesReader(
   sources: StateSource[],
   aws: AwsSettings,
-  { skipStates = [], code }: Choices = {},
+  { skipStates = [], code, own }: Choices = {},
 ): () => Promise<States> {
   const open = memoize((source: StateSource) => backendOf(source, aws));
   const isSkipped = ({ name }: { name: string }): boolean => skipStates.some((pattern) => fits(pattern, name));
@@ -80,7 +82,7 @@ export function statesReader(
       return [current.get(id) ?? []].flat();
     }
 
-    const listed = uniqBy((await Promise.all(sources.map(list))).flat(), ({ name }) => name);
+    const listed = uniqBy((await Promise.all([own?.() ?? [], ...sources.map(list)])).flat(), ({ name }) => name);
     const [skipped, stored] = partition(listed, isSkipped);
     const all = (await pMap(stored, read, { concurrency: 8 })).flat();
     const changed = current.size !== known.size || [...current.keys()].some((id) => !known.has(id));

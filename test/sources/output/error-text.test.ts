@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { cluesIn } from '../../../src/sources/output/error-text.ts';
+import { readRun } from '../../../src/sources/output/error-text.ts';
 import { caseNames, cases } from '../cloudtrail/records.ts';
 
+const cluesIn = (text) => readRun(text).clues;
 const logOf = (name) => readFileSync(`${cases}/${name}/apply.log`, 'utf8');
 const requestId = '8e8baa20-6979-4be0-899e-666578b62ba9';
 const duplicate = `InvalidPermission.Duplicate: the specified rule "peer: sg-22222222, TCP" already exists`;

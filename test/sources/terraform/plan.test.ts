@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { check } from '../../../src/engine/verdicts.ts';
-import { readPlan } from '../../../src/sources/terraform/plan.ts';
+import { readPlan } from '../../support/plan.ts';
 import { statesOf } from '../../support/story.ts';
 import { fileWith, samples } from './files.ts';
 

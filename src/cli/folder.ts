@@ -1,0 +1,73 @@
+import { resolve } from 'node:path';
+import { once } from 'es-toolkit';
+import { nameOf, readBytes } from '../input/read.ts';
+import type { Values } from '../input/values.ts';
+import { InputError } from '../model/errors.ts';
+import type { Backend, StoredState } from '../sources/terraform/backends/backend.ts';
+import { parseDocument } from '../sources/terraform/document.ts';
+import { isRootModule } from '../sources/terraform/folder.ts';
+import type { SourceOptions } from './sources.ts';
+import { say, showRunning } from './stderr.ts';
+
+/** What a report calls the state or the plan that Terraform itself has given. */
+export const ownName = 'this stack';
+
+const loadProgram = () => import('../sources/terraform/program.ts');
+
+/** The root module that was named, or else the working folder if it is one. */
+export function rootFolder({ terraformDir }: Pick<SourceOptions, 'terraformDir'>): string | undefined {
+  if (terraformDir !== undefined || !isRootModule('.')) return terraformDir;
+  say(`Found the source in ${resolve()}.`);
+  return '.';
+}
+
+/** A folder that cannot run Terraform at all has no state to lose, but one whose pull fails has an unreadable one. */
+export function ownState(folder: string): { backend: Backend; ready: Promise<unknown> } {
+  const tell = once(say);
+  let version = 0;
+
+  async function pull(): Promise<StoredState[]> {
+    const { NotInitialised, terraformIn } = await loadProgram();
+    const stored = (fetch: StoredState['fetch']): StoredState[] => [
+      { name: ownName, version: String(version++), fetch },
+    ];
+    let name: string | undefined;
+    try {
+      const terraform = terraformIn(folder, showRunning);
+      name = terraform.name;
+      const bytes = await terraform.pull();
+      const isEmpty = Buffer.from(bytes).toString('utf8', 0, 64).trim() === '';
+      tell(isEmpty ? `${name} state pull gives no state yet.` : `Found its state with ${name} state pull.`);
+      return isEmpty ? [] : stored(async () => ({ bytes }));
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      if (name && !(error instanceof NotInitialised)) return stored(() => Promise.reject(error));
+      tell(`Its state was not read: ${error.message}.`);
+      return [];
+    }
+  }
+
+  const pulls = [isRootModule(folder) ? pull() : Promise.resolve([])];
+  return { ready: Promise.all(pulls), backend: () => pulls.pop() ?? pull() };
+}
+
+/** A plan as JSON: from a file of either kind or, with none, as Terraform makes it now. */
+export async function planDocument(
+  file: string | undefined,
+  args: string[],
+  folder: string | undefined,
+  { offline, snapshot }: Pick<SourceOptions, 'offline' | 'snapshot'>,
+): Promise<Values> {
+  const mayRun = folder !== undefined && !offline && !snapshot;
+  const terraform = async () => (await loadProgram()).terraformIn(folder ?? '.', showRunning);
+  if (file === undefined) {
+    if (!mayRun)
+      throw new InputError('Give a plan. One is made only in a root module, and never with --snapshot or --offline');
+    return (await terraform()).plan(args);
+  }
+  const bytes = await readBytes(file);
+  const isBinary = bytes[0] === 0x50 && bytes[1] === 0x4b;
+  return isBinary && mayRun && file !== '-'
+    ? (await terraform()).show(file)
+    : parseDocument(bytes, nameOf(file), 'a plan');
+}

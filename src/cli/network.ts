@@ -1,0 +1,48 @@
+import { openSync } from 'node:fs';
+import { createInterface } from 'node:readline/promises';
+import { ReadStream } from 'node:tty';
+import { memoize, once } from 'es-toolkit';
+import { network, requestHandler } from '../aws/settings.ts';
+import { readBytes } from '../input/read.ts';
+import { InputError } from '../model/errors.ts';
+import { printable } from '../report/printable.ts';
+
+/** Standard input may be Terraform's output, so the terminal itself is asked. */
+async function askForCode(device: string): Promise<string> {
+  let input: ReadStream;
+  try {
+    input = new ReadStream(openSync(process.platform === 'win32' ? 'CONIN$' : '/dev/tty', 'r'));
+  } catch {
+    throw new InputError(`The profile needs a code from ${device}, and there is no terminal to ask on`);
+  }
+  const terminal = createInterface({ input, output: process.stderr, terminal: false });
+  const code = await terminal.question(`MFA code for ${printable(device)}: `);
+  terminal.close();
+  input.destroy();
+  return code.trim();
+}
+
+/** A code works once, so all the clients of a profile share its credentials. */
+const credentialsOf = memoize((profile: string | undefined) => {
+  const provider = once(async () => {
+    const { defaultProvider } = await import('@aws-sdk/credential-provider-node');
+    return defaultProvider({
+      profile,
+      mfaCodeProvider: askForCode,
+      clientConfig: { requestHandler: requestHandler() },
+    });
+  });
+  const credentials: ReturnType<NonNullable<typeof network.credentialsOf>> = async (properties) =>
+    (await provider())(properties);
+  return credentials;
+});
+
+/** What a company's network asks of every client: a code, a proxy, and an authority of its own. */
+export async function joinNetwork(): Promise<void> {
+  const { AWS_CA_BUNDLE: bundle } = process.env;
+  const hasProxy = Object.entries(process.env).some(([name, value]) => value && /^https?_proxy$/i.test(name));
+  network.credentialsOf = credentialsOf;
+  if (!hasProxy && !bundle) return;
+  const { useProxies } = await import('./proxies.ts');
+  useProxies(bundle ? Buffer.from(await readBytes(bundle)) : undefined);
+}

@@ -1,0 +1,28 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import type { Call } from '../model/call.ts';
+import { day } from '../model/time.ts';
+import type { Report } from '../report/report.ts';
+import { localStore } from '../store/local.ts';
+import type { Inputs } from './sources.ts';
+
+export const localFolder = (): string =>
+  join(process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'tfmedic');
+
+const partition = 'printed';
+
+/** Keeps the calls behind each finding that can be repaired, since its id is all that `repair` will be given. */
+export async function remember({ findings, evidence }: Report, { offline }: Inputs): Promise<void> {
+  const repairable = offline ? [] : findings.filter(({ remedies, conceals }) => remedies.length > 0 && !conceals);
+  if (repairable.length === 0) return;
+  const subjects = new Map(evidence.flatMap((one) => one.subjects).map(({ id, calls }) => [id, calls]));
+  const store = localStore(localFolder());
+  const put = (key: string, calls?: Call[]) =>
+    calls && store.put({ partition, key }, calls, { expiresAt: Date.now() + day });
+  // A home that cannot be written must not cost the report.
+  await Promise.allSettled(repairable.map(({ id, resource }) => put(id, subjects.get(resource.id))));
+}
+
+export async function recall(finding: string): Promise<Call[] | undefined> {
+  return (await localStore(localFolder()).get<Call[]>({ partition, key: finding }))?.value;
+}
