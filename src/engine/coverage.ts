@@ -73,11 +73,11 @@ export function coverageOf(
   asked: 'calls' | 'audit' | Plan,
 ): { coverage: Coverage; notChecked: Unchecked[] } {
   const plan = typeof asked === 'object' ? asked : undefined;
-  const scopes = all.map((evidence) => ({
-    account: evidence.account,
-    region: evidence.region,
-    resources: evidence.subjects.filter(({ id }) => !isUnknown(id)).length,
-    accountRead: [...topicsByKind.values()].some((topic) => topic.liveIn(evidence.live)),
+  const scopes = Array.from(indexBy(all, (evidence) => [describeScope(evidence)]).values(), (same) => ({
+    account: same[0]?.account,
+    region: same[0]?.region,
+    resources: new Set(same.flatMap(({ subjects }) => subjects.flatMap(({ id }) => (isUnknown(id) ? [] : id)))).size,
+    accountRead: same.some(({ live }) => [...topicsByKind.values()].some((topic) => topic.liveIn(live))),
   }));
   return {
     coverage: {

@@ -61,6 +61,8 @@ function gapsInEvidence({ on, calls = [] }: Problem, { states, plan, judgedAt = 
     unread &&
       `State ${unread.name} is unreadable (${unread.reason})${others.length > 0 ? `, as are ${others.length} more` : ''}; it may hold another owner.`,
     missing && `${on.id} was not found in the account: it may have been deleted since.`,
+    calls.some(({ isPartial }) => isPartial) &&
+      "Terraform's output shows only a part of what the resource asks for, and the source does not settle it. --plan would.",
     isOld &&
       `The last failure was at ${isoTime(failure.time)}. The configuration may have changed since, which --terraform-dir would show.`,
   ].filter((gap) => typeof gap === 'string');
@@ -174,6 +176,10 @@ function merge(cause: string, lead: Problem, problems: Problem[], offers: Offer[
   };
 }
 
+/** A fix or a repair for a part of a request would take the rest for unwanted. */
+const withoutGuesses = (problem: Problem): Problem =>
+  problem.calls?.some(({ isPartial }) => isPartial) ? { ...problem, fixes: [], remedy: undefined } : problem;
+
 /** A finding, with the alternatives for each of its problems as data. */
 export interface Found {
   finding: Finding;
@@ -183,7 +189,7 @@ export interface Found {
 /** One finding per resource, led by its worst problem, and of equals by the latest. */
 export function toFindings(cause: string, problems: Problem[], evidence: Evidence): Found[] {
   return [...indexBy(problems, (problem) => [problem.identity ?? problem.on.id]).values()].flatMap((same) => {
-    const sorted = same.toReversed().sort(byWeight);
+    const sorted = same.toReversed().sort(byWeight).map(withoutGuesses);
     // Each retry of a call has the same fixes, which are played once.
     const offers = uniqBy(sorted, ({ fixes }) => JSON.stringify(fixes.map(({ title, steps }) => [title, steps]))).map(
       ({ fixes, on }) => offer(fixes, on, evidence),

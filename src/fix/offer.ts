@@ -211,6 +211,6 @@ export function offer(fixes: Fix[], on: Subject | Resource, evidence: Evidence):
   const reason = answers.find((answer) => typeof answer === 'string');
   const words = reason
     ? `No edit is offered, since ${reason}.`
-    : 'Plan again, and check that plan: tfmedic fix, in the root module, does both.';
+    : 'In the root module, run tfmedic fix, which plans and then prints the edit.';
   return [{ ...fix(words), setting: { toolchain: {} } }];
 }

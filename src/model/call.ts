@@ -29,6 +29,8 @@ export interface CallBase extends Scope {
   planned?: boolean;
   /** Worked out from Terraform's output, which gives its order but neither its time nor its caller. */
   fromOutput?: boolean;
+  /** It may have asked for more than is known of it. */
+  isPartial?: boolean;
 }
 
 export interface RuleCall extends CallBase {

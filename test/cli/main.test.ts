@@ -20,7 +20,7 @@ it.each(program.commands.map((command) => command.name()))('%s has help with exa
   expect(readFileSync('docs/commands.md', 'utf8')).toContain(`\`${name}`);
 });
 
-it.each([[[]], [['diagnos']], [['check']], [['audit', '--format', 'xml']], [['diagnose', '--since', '2']]])(
+it.each([[[]], [['diagnos']], [['undo']], [['audit', '--format', 'xml']], [['diagnose', '--since', '2']]])(
   'exits 2 on the wrong usage %j',
   async (args) => {
     expect(await tfmedic(args)).toMatchObject({ status: 2, stdout: '', stderr: expect.stringMatching(/error|Usage/) });

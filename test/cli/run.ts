@@ -6,9 +6,19 @@ import { text } from 'node:stream/consumers';
 import { expect } from 'vitest';
 import { cases } from '../sources/cloudtrail/records.ts';
 
+/** Commands keep what they print for `repair`, and a test must not write to the home of whoever runs it. */
+const scratch = resolve('node_modules/.cache/tfmedic-tests');
+
 /** Starts the built command. Vitest's own settings for colour are not passed on. */
 export function start(args, env = {}) {
-  const settings = { ...process.env, FORCE_COLOR: undefined, NO_COLOR: undefined, AWS_MAX_ATTEMPTS: '1', ...env };
+  const settings = {
+    ...process.env,
+    FORCE_COLOR: undefined,
+    NO_COLOR: undefined,
+    AWS_MAX_ATTEMPTS: '1',
+    XDG_STATE_HOME: scratch,
+    ...env,
+  };
   return spawn(process.execPath, [resolve('dist/cli/tfmedic.js'), ...args], { env: settings });
 }
 
@@ -49,7 +59,11 @@ export function filesOf(name) {
 }
 
 /** What a run that can do only a part of its job gives: the same, with the report. */
-export const partly = (pattern) => ({ ...refusal(pattern), stdout: expect.stringContaining('Not checked') });
+export const partly = (pattern) => ({
+  status: 2,
+  stdout: expect.stringContaining('Not checked'),
+  stderr: expect.stringMatching(new RegExp(`^(tfmedic: No state was found.*\n)?tfmedic: .*${pattern.source}.*\n$`)),
+});
 
 /** The usual command lines for a story of test/fixtures/trust. */
 export function trustCase(name) {

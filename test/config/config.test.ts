@@ -69,7 +69,7 @@ test.each([
   [{ suppress: [{ ...suppression, until: '01/02/2027' }] }, 'suppress[0].until must be a date written as YYYY-MM-DD'],
   [{ suppress: [{ ...suppression, until: '2027-02-30' }] }, 'suppress[0].until is not a day in the calendar'],
   [{ suppress: [{ ...suppression, until: '2027-31-01' }] }, 'suppress[0].until is not a day in the calendar'],
-  [{ suppress: [{ reason: 'x', until: '2027-02-01' }] }, 'suppress[0] needs a cause, resource, address or tag'],
+  [{ suppress: [{ reason: 'x', until: '2027-02-01' }] }, 'suppress[0] needs a cause, resource, address, tag or rule'],
   [{ suppress: [{ reason: 'x', until: '2027-02-01', tag: {} }] }, 'suppress[0].tag must name a tag'],
   [{ suppress: [{ reason: 'x', until: '2027-02-01', tag: { constructor: 'x' } }] }, 'suppress[0].tag must name a tag'],
 ])('%j is refused with its key', (value, message) => {

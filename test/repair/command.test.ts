@@ -105,7 +105,7 @@ test('when EC2 refuses the stand-ins, it revokes nothing and exits 2', async () 
 });
 
 test.each([
-  [['repair'], 'Give CloudTrail files'],
+  [['repair'], 'or CloudTrail files'],
   [['repair', '--finding', 'f1'], 'No finding f1'],
   [['undo', 'r-1'], 'No repair r-1'],
 ])('%j exits 2 and says why', async (args, reason) => {

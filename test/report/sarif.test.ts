@@ -64,7 +64,11 @@ for (const [name, text] of Object.entries(files)) {
 test('a result has its cause, level and the finding’s id as its fingerprint', async () => {
   const { results, tool } = await runOf(sample);
   expect(results).toMatchObject([
-    { ruleId: 'revoke-wrong-protocol', level: 'error', partialFingerprints: { 'tfmedicFinding/v1': leftover.id } },
+    {
+      ruleId: 'revoke-wrong-protocol',
+      level: 'error',
+      partialFingerprints: { primaryLocationLineHash: `${leftover.id}:1`, 'tfmedicFinding/v1': leftover.id },
+    },
     { ruleId: 'rule-exists-outside-state', level: 'warning' },
   ]);
   expect(tool.driver.rules.map(({ id }) => id)).toEqual(results.map(({ ruleId }) => ruleId));

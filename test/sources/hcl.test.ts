@@ -132,9 +132,9 @@ it('lists what it cannot read, quotes none of it, and does not take it for absen
   expect(['aws_vpn_connection.a', 'module.far.x.y'].map(code.has)).toEqual([undefined, undefined]);
 });
 
-it('drops pre-shared keys', async () => {
+it('never evaluates a pre-shared key', async () => {
   const source = await sourceOf({
     'main.tf': 'resource "aws_vpn_connection" "a" { tunnel1_preshared_key = "canary" }',
   });
-  expect(source.argumentAt('aws_vpn_connection.a', 'tunnel1_preshared_key')).toBeNull();
+  expect(source.argumentAt('aws_vpn_connection.a', 'tunnel1_preshared_key')).toBeTypeOf('symbol');
 });

@@ -13,10 +13,13 @@ import { type Duplicate, duplicatesOn, stuckOn, unnamed } from '../entries/reque
 const listed = (rules: Rule[]): string => rules.map((rule) => rule.key).join();
 
 /** A replacement has other peers, or the same in another order. An identical request is a second resource. */
-function replacedResource({ call, requested, owners }: Duplicate): Claim<Rule> | undefined {
+function replacedResource({ call, requested, owners }: Duplicate, { states }: Evidence): Claim<Rule> | undefined {
   const isReplaced = (owner: Claim<Rule>): boolean =>
     call.address ? owner.address === call.address : owner.tainted || listed(owner.entries) !== listed(requested);
-  return owners.find((owner) => owner.createBeforeDestroy && isReplaced(owner));
+  // A state lacks a setting that is inherited, but the output shows a create at an address that its stack still holds.
+  const isShown = ({ state }: Claim<Rule>): boolean =>
+    !!call.fromOutput && (!!state.source || states.readable.length === 1);
+  return owners.find((owner) => (owner.createBeforeDestroy || isShown(owner)) && isReplaced(owner));
 }
 
 /** Without state: the same caller made the rules in one call, and now asks for an edited copy of that call. */
@@ -30,7 +33,7 @@ function replacedRequest({ call, requested, makers: [maker, ...others] }: Duplic
 function overlapping(evidence: Evidence): Problem[] {
   return evidence.groups.flatMap(duplicatesOn).flatMap((duplicate) => {
     const { parent: group, call, requested, inTheWay, makers, twin, owners } = duplicate;
-    const owner = replacedResource(duplicate);
+    const owner = replacedResource(duplicate, evidence);
     // Old states do not record the setting.
     const [unmarked] = owners.filter(({ state }) => !call.planned && has(state.toolchain, 'omitsCreateFirstFromState'));
     const oldRules =

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { uniq } from 'es-toolkit';
-import { type Apply, callsInOutput, groupsOf } from '../../evidence/from-output.ts';
+import { applied, groupsOf } from '../../evidence/output/applied.ts';
+import { callsInOutput } from '../../evidence/output/calls.ts';
 import { nameOf } from '../../input/read.ts';
 import { type Call, isResourceId, type Scope, succeeded } from '../../model/call.ts';
 import type { States } from '../../model/declaration.ts';
@@ -55,7 +56,7 @@ export async function callsOfApply(
   // They were read after the apply had ended, so none is older than its calls.
   for (const state of states.readable) state.writtenAt = undefined;
   const failures = run.clues.flatMap((clue) => failureOf(clue) ?? []);
-  const apply: Apply = { operations: run.operations, failures, states, plan };
+  const apply = applied({ operations: run.operations, failures, states, plan });
   const asked = scopeOf(states, plan, options.region);
   const groups = groupsOf(apply);
   const failing = uniq([
@@ -77,7 +78,7 @@ export async function callsOfApply(
   };
   const isTold = ({ requestId, error }: Call): boolean =>
     !!error && real.some((call) => (requestId ? call.requestId === requestId : call.error?.message === error.message));
-  const worked = callsInOutput({ ...apply, groups: live?.groups }, Date.now()).filter(
+  const worked = callsInOutput(apply, live?.groups ?? [], Date.now()).filter(
     (call) => !recorded.has(call.resource) && !isTold(call),
   );
   const touched = new Set(worked.map(({ resource }) => resource));

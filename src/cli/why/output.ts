@@ -6,8 +6,9 @@ import { nameOfError, type Run, readRun } from '../../sources/output/error-text.
 import { withoutKeys } from '../../sources/output/run.ts';
 import { say } from '../stderr.ts';
 
-/** CloudTrail's records are JSON or gzip, and so are none of Terraform's lines but those of `-json`. */
-const isRecords = (start: string): boolean => /^\W*?([[{](?!"@|\w)|\x1f)/.test(start) && !start.includes('\x1b');
+/** CloudTrail's records are JSON or gzip. Of Terraform's lines only those of `-json` are JSON, and they start with `@`. */
+const isRecords = (line: string): boolean =>
+  /^[\s\ufeff\ufffd]*(\{(?!"@)|\[\s*($|[{\]]))/.test(line) || line.startsWith('\x1f');
 
 /**
  * Terraform's output, which goes on to stderr as it comes. Where events may stand in its place, those give undefined, and

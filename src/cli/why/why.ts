@@ -23,12 +23,16 @@ import { refuseGreen, runOnStandardInput } from './output.ts';
 type WhyOptions = JudgingOptions & { events?: string[]; wait?: number; plan?: string };
 
 /** Other resources may be among the calls, and their findings answer another question. */
-function only(verdicts: Verdict[], resources: string[]): Verdict[] {
+function only(verdicts: Verdict[], clues: Clue[], all: Call[]): Verdict[] {
+  const resources = new Set([
+    ...resourcesBehind(clues, all),
+    ...all.flatMap((call) => (call.fromOutput ? call.resource : [])),
+  ]);
+  const asked = new Set(all.flatMap((call) => (resources.has(call.resource) ? call.id : [])));
   return verdicts.map((verdict) => {
-    const asked = verdict.evidence.subjects.filter(
-      ({ id, calls }) => resources.includes(id) || calls.some((call) => call.fromOutput),
-    );
-    const ids = asked.flatMap(({ id, calls }) => [id, ...calls.map((call) => call.id)]);
+    // A call that gives a group by name is filed under that group's id.
+    const subjects = verdict.evidence.subjects.filter(({ calls }) => calls.some(({ id }) => asked.has(id)));
+    const ids = [...resources, ...asked, ...subjects.map(({ id }) => id)];
     return {
       ...verdict,
       findings: verdict.findings.filter((finding) => isAbout(finding, ids)),
@@ -49,7 +53,7 @@ async function aboutIds(clues: Clue[], inputs: Inputs, options: WhyOptions): Pro
   const calls = inOrder(found);
   const open = unanswered(clues, stored);
   const report = await conclude('why', inputs, options.lockTimeout, async () =>
-    only(await diagnoseScopes(calls, inputs), resourcesBehind(open, calls)),
+    only(await diagnoseScopes(calls, inputs), open, calls),
   );
   const findings = uniqBy([...report.findings, ...stored], ({ id }) => id).sort(worstFirst);
   const reason = events ? 'is not in the events that were given' : `${notInHistory}. Try --wait 10m or --region`;
@@ -64,7 +68,12 @@ async function aboutIds(clues: Clue[], inputs: Inputs, options: WhyOptions): Pro
 }
 
 /** Each error that no finding explains. */
-function uncovered({ clues, others }: Run, calls: Call[], findings: Finding[]): Unchecked[] {
+function uncovered(
+  { clues, others, operations }: Run,
+  calls: Call[],
+  findings: Finding[],
+  hasPlan: boolean,
+): Unchecked[] {
   const isExplained = (clue: Clue): boolean => {
     const resources = resourcesBehind([clue], calls);
     return findings.some(
@@ -74,7 +83,19 @@ function uncovered({ clues, others }: Run, calls: Call[], findings: Finding[]): 
   const named = (clue: Clue): string => `Terraform's error "${nameOfError(clue)}"`;
   const isBlind = ({ incomplete, fromOutput, action }: Call): boolean =>
     !!incomplete && !!fromOutput && action === 'authorize';
+  // An edit revokes first, and the output does not say what.
+  const isCutUnseen = ({ address, error, action, fromOutput }: Call): boolean =>
+    !hasPlan &&
+    !!fromOutput &&
+    !!error &&
+    action === 'authorize' &&
+    operations.some((one) => one.address === address && one.verb !== 'create') &&
+    !calls.some((call) => call.address === address && call.action === 'revoke');
   return [
+    ...calls.filter(isCutUnseen).map(({ address }) => ({
+      what: `what ${address} revoked before it failed`,
+      reason: 'That traffic is cut, and only the plan or CloudTrail shows it. Give --plan, or --wait 10m.',
+    })),
     ...others.map((clue) => ({
       what: named(clue),
       reason: 'It is not about a security group, a VPN connection or route propagation.',
@@ -105,14 +126,25 @@ async function aboutRun(run: Run, inputs: Inputs, options: WhyOptions): Promise<
     const asking = splitByScope(calls).map(({ scope, calls }) =>
       diagnose(calls, { ...inputs.toJudge(scope), history: undefined }, Number.POSITIVE_INFINITY),
     );
-    const verdicts = only(await Promise.all(asking), resourcesBehind(run.clues, calls));
+    const verdicts = only(await Promise.all(asking), run.clues, calls);
     const told = verdicts.flatMap(({ findings }) => findings);
     return plan ? [...verdicts, await verify(plan, inputs.toJudge(scope), told, passed)] : verdicts;
   }
   const report = await conclude('why', inputs, lockTimeout, judge);
   const findings = uniqBy(report.findings, ({ id }) => id);
-  return { ...report, findings, notChecked: [...uncovered(run, calls, findings), ...report.notChecked] };
+  return {
+    ...report,
+    findings,
+    notChecked: [...uncovered(run, calls, findings, plan !== undefined), ...report.notChecked],
+  };
 }
+
+const together = (one: Report, other: Report): Report => ({
+  ...one,
+  findings: uniqBy([...one.findings, ...other.findings], ({ id }) => id).sort(worstFirst),
+  notChecked: uniqBy([...one.notChecked, ...other.notChecked], ({ what }) => what),
+  evidence: [...one.evidence, ...other.evidence],
+});
 
 export async function runWhy(args: string[], options: WhyOptions): Promise<void> {
   const clues = without(args, '-').map(clueOf);
@@ -124,16 +156,10 @@ export async function runWhy(args: string[], options: WhyOptions): Promise<void>
   // First, since the apply in the pipe is still writing its state.
   const run = args.includes('-') ? await runOnStandardInput() : undefined;
   const inputs = await sourcesFor(options, [...args, ...(options.events ?? []), options.plan ?? ''], 'folder');
-  const reports = [
-    ...(run ? [await aboutRun(run, inputs, options)] : []),
-    ...(clues.length > 0 ? [await aboutIds(clues, inputs, options)] : []),
-  ];
-  const report = reports.reduce((one, other) => ({
-    ...one,
-    findings: uniqBy([...one.findings, ...other.findings], ({ id }) => id).sort(worstFirst),
-    notChecked: uniqBy([...one.notChecked, ...other.notChecked], ({ what }) => what),
-    evidence: [...one.evidence, ...other.evidence],
-  }));
+  const ofRun = run && (await aboutRun(run, inputs, options));
+  const ofIds = clues.length > 0 ? await aboutIds(clues, inputs, options) : undefined;
+  const report = ofRun && ofIds ? together(ofRun, ofIds) : (ofRun ?? ofIds);
+  if (!report) return;
   await remember(report, inputs);
   await printReport(report, options, inputs);
   if (!run) return;

@@ -60,7 +60,7 @@ export function readRun(output: string): Run {
   });
   const [clues, others] = partition(
     all,
-    (one) => concernsUs.test(one.text) && (!!one.requestId || one.resources.length > 0),
+    (one) => concernsUs.test(one.text) && (!!one.requestId || !!one.address || one.resources.length > 0),
   );
   return { operations, clues, others };
 }

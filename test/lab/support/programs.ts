@@ -11,6 +11,7 @@ const environments = {
   old: ['terraform=0.12.31', 'terraform-provider-aws=2.62.0'],
   current: ['terraform=1.15.5', 'terraform-provider-aws=6.46.0'],
   tofu: ['opentofu=1.11.5'],
+  terragrunt: ['terragrunt=1.0.6'],
   node24: ['nodejs=24'],
   aws: ['awscli=2'],
   checkov: ['checkov'],

@@ -66,6 +66,15 @@ export async function createStack(lab, name: string, toolchainName: ToolchainNam
         env: { ...env, PATH: [toolchain.bin, env.PATH].join(delimiter) },
       }),
 
+    /** A command line in which `tfmedic` is the built command. It may fail. */
+    async tryShell(command: string, ...paths: string[]): Promise<Outcome> {
+      const PATH = [...paths, toolchain.bin, env.PATH].join(delimiter);
+      return run(['sh', '-c', `tfmedic() { "${process.execPath}" "${cli}" "$@"; }; ${command}`], {
+        cwd: folder,
+        env: { ...env, PATH },
+      });
+    },
+
     read: (file = 'main.tf') => readFile(join(folder, file), 'utf8'),
 
     /** Saves a module, as a folder beside the stack's code or as a Git repository, and gives its `source`. */

@@ -1,0 +1,85 @@
+import { uniq } from 'es-toolkit';
+import { rules as family } from '../../families/rule/index.ts';
+import { type Call, callsOf, isResourceId, type RuleCall } from '../../model/call.ts';
+import { allDeclarations, type Declaration, type States } from '../../model/declaration.ts';
+import { indexBy } from '../../model/index-by.ts';
+import type { Failure, Operation } from '../../model/output.ts';
+import type { Change, Plan } from '../../model/plan.ts';
+import type { Rule } from '../../model/rule.ts';
+import { forecast } from '../forecast/forecast.ts';
+
+/** An apply as its output tells it, and what else is known of it. */
+interface Apply {
+  operations: Operation[];
+  failures: Failure[];
+  /** As the apply has left them. */
+  states: States;
+  plan?: Plan;
+}
+
+/** The same, address by address. */
+export interface Applied extends Apply {
+  held(address?: string): Declaration | undefined;
+  changeAt(address?: string): Change | undefined;
+  /** By the plan, or else by the source. */
+  wanted(address?: string): Rule[] | undefined;
+  groupOf(address?: string): string | undefined;
+  /** The revokes that the plan leads to. */
+  revokesOf(address?: string): RuleCall[];
+}
+
+/** A call without what the output cannot tell. `at` is its place in the output. */
+export interface Draft extends Pick<Call, 'action' | 'resource' | 'address' | 'error'> {
+  at: number;
+  failure?: Failure;
+  rules?: Rule[];
+  [detail: string]: unknown;
+}
+
+export const rulesHeldBy = (owner: Declaration | undefined): Rule[] => (owner?.kind === 'rules' ? owner.entries : []);
+
+export function applied(apply: Apply): Applied {
+  const { states, plan } = apply;
+  // Stacks may share addresses, so the one whose source was given comes first.
+  const all = allDeclarations(states).toSorted((a, b) => Number(!a.state.source) - Number(!b.state.source));
+  const byAddress = indexBy(all, ({ address, deposed }) => (deposed ? [] : [address]));
+  const held = (address = ''): Declaration | undefined => byAddress.get(address)?.[0];
+  const changes = new Map(plan?.changes.map((change) => [change.address, change]));
+  const source = states.readable.find((state) => state.source)?.source;
+  const revokes = indexBy(callsOf((plan && forecast({ plan }).calls) ?? [], 'revoke'), ({ address = '' }) => [address]);
+
+  function wanted(address = ''): Rule[] | undefined {
+    const { after } = changes.get(address) ?? {};
+    if (after?.kind === 'rules' || after?.kind === 'group')
+      return after.entries.map((rule) => family.rehomed(rule, (id) => held(id)?.resource ?? id));
+    const wishes = source?.wishesAt(address);
+    if (wishes?.every(({ rules }) => rules)) return wishes.flatMap(({ rules = [] }) => rules);
+    // A failed update leaves a group's resource with the rules that it wanted.
+    const owner = held(address);
+    return owner?.kind === 'group' ? owner.entries : undefined;
+  }
+
+  return {
+    ...apply,
+    held,
+    wanted,
+    changeAt: (address = '') => changes.get(address),
+    revokesOf: (address = '') => revokes.get(address) ?? [],
+    groupOf: (address = '') =>
+      [wanted(address)?.[0]?.group, source?.wishesAt(address)?.[0]?.group, held(address)?.resource].find(
+        (id) => id?.startsWith('sg-') && isResourceId(id),
+      ),
+  };
+}
+
+export const isOnRules = ({ action }: Failure): boolean => ['authorize', 'revoke', 'modify-rules'].includes(action);
+
+export const groupOfFailure = ({ groupOf }: Applied, { address, resources }: Failure): string | undefined =>
+  groupOf(address) ?? resources.find((id) => id.startsWith('sg-'));
+
+/** The groups whose live rules tell what the output leaves out. Undefined where a failure does not say which it is on. */
+export function groupsOf(apply: Applied): string[] | undefined {
+  const failed = apply.failures.filter(isOnRules).map((failure) => groupOfFailure(apply, failure));
+  const changed = apply.plan ? apply.operations.flatMap(({ address }) => apply.groupOf(address) ?? []) : [];
+  return failed.every((id) => id !== undefined) ? uniq([...failed, ...changed]) : undefined;
+}

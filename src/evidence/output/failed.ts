@@ -1,0 +1,109 @@
+import { resourceTypes } from '../../families/index.ts';
+import { typeOf } from '../../model/address.ts';
+import { entriesWithout, includesEntry } from '../../model/entry.ts';
+import type { Failure, Operation } from '../../model/output.ts';
+import { directions, legacyRuleType, type Rule, toRule } from '../../model/rule.ts';
+import { type Applied, type Draft, groupOfFailure, isOnRules, rulesHeldBy } from './applied.ts';
+
+/** The live rules of the groups that were read, by their ids. */
+export type LiveRules = Map<string, Rule[]>;
+
+/** The rule that a duplicate names, in the group and direction where it is live. */
+function named(failure: Failure, group: string | undefined, live: LiveRules): Rule[] {
+  const direction = failure.direction ?? directions.find((one) => typeOf(failure.address ?? '').includes(one));
+  const candidates = (group ? [group] : [...live.keys()]).flatMap((id) =>
+    (direction ? [direction] : directions).flatMap((one) => failure.ruleIn(id, one) ?? []),
+  );
+  const fitting = candidates.filter(
+    (rule) => candidates.length === 1 || includesEntry(live.get(rule.group) ?? [], rule),
+  );
+  return fitting.length === 1 ? fitting : [];
+}
+
+function requested(failure: Failure, apply: Applied, live: LiveRules): Rule[] {
+  const { address = '', direction } = failure;
+  const [asked, group] = [apply.wanted(address), groupOfFailure(apply, failure)];
+  if (!asked || resourceTypes.get(typeOf(address))?.kind !== 'group') return asked ?? named(failure, group, live);
+  // Inline rules are sent only where they differ from what the refresh saw.
+  const { before } = apply.changeAt(address) ?? {};
+  const had =
+    before?.kind === 'group'
+      ? entriesWithout(
+          before.entries,
+          apply.revokesOf(address).flatMap(({ rules }) => rules),
+        )
+      : entriesWithout(live.get(group ?? '') ?? [], named(failure, group, live));
+  const sent = entriesWithout(asked, had);
+  return sent.filter((rule) => rule.direction === (direction ?? sent[0]?.direction));
+}
+
+/** The provider sends the revoke of a rule that it replaces under the new protocol. */
+function revoked({ address = '', code }: Failure, { revokesOf, held, wanted }: Applied): Rule[] {
+  const protocol = wanted(address)?.[0]?.protocol ?? 'another';
+  const isMissed = code.endsWith('NotFound') && typeOf(address) === legacyRuleType;
+  const sent = rulesHeldBy(held(address)).map((rule) =>
+    isMissed ? toRule({ ...rule, ...rule.written, protocol }) : rule,
+  );
+  return revokesOf(address)[0]?.rules ?? sent;
+}
+
+function onRules(
+  failure: Failure,
+  operation: Operation | undefined,
+  apply: Applied,
+  live: LiveRules,
+): Omit<Draft, 'at'> {
+  const { action, address = '' } = failure;
+  const rules = action === 'revoke' ? revoked(failure, apply) : requested(failure, apply, live);
+  const resource = rules[0]?.group ?? groupOfFailure(apply, failure) ?? address;
+  if (action === 'modify-rules')
+    return { resource, edits: rules.map((rule) => ({ ...rule, ...rule.written, id: operation?.id })) };
+  return {
+    resource,
+    direction: rules[0]?.direction ?? failure.direction ?? 'ingress',
+    rules,
+    ruleIds: [],
+    unmatched: [],
+    incomplete: rules.length === 0,
+    // A per-rule resource has no other rule than the one that is named.
+    isPartial: rules.length > 0 && !apply.wanted(address) && !typeOf(address).startsWith('aws_vpc_'),
+  };
+}
+
+function onParent(
+  { action, address, resources: [resource = address ?? ''], text = '' }: Failure,
+  apply: Applied,
+): Omit<Draft, 'at'> {
+  const idLike = (prefix: string): string | undefined => new RegExp(`\\b${prefix}-[0-9a-f]+`).exec(text)?.[0];
+  const { after } = apply.changeAt(address) ?? {};
+  if (action === 'create-group')
+    return {
+      resource,
+      name: resource,
+      vpc: idLike('vpc'),
+      description: after?.kind === 'group' ? after.description : undefined,
+    };
+  if (action === 'enable-propagation' || action === 'disable-propagation')
+    return { resource: idLike('rtb') ?? resource, gateway: idLike('vgw') ?? '' };
+  return { resource, incomplete: action === 'modify-tunnel' || action === 'create-vpn', options: {}, tunnels: [] };
+}
+
+/** The call behind one of Terraform's errors. It comes where its operation starts, since errors are printed last. */
+export function failedCall(told: Failure, apply: Applied, live: LiveRules): Draft {
+  // The error of a destroy names no address.
+  const isOwn = ({ address, verb }: Operation): boolean =>
+    told.address
+      ? address === told.address
+      : told.action === 'revoke' && verb === 'destroy' && told.resources.includes(apply.groupOf(address) ?? '');
+  const [first, another] = apply.operations.filter((one) => one.endsAt === undefined && isOwn(one));
+  const operation = another && !told.address ? undefined : first;
+  const failure = { ...told, address: told.address ?? operation?.address };
+  const details = isOnRules(failure) ? onRules(failure, operation, apply, live) : onParent(failure, apply);
+  return {
+    action: failure.action,
+    address: failure.address,
+    failure,
+    at: operation?.startsAt ?? Number.MAX_SAFE_INTEGER,
+    ...details,
+  } as Draft;
+}
