@@ -61,6 +61,6 @@ export async function runDiagnose(sources: string[], options: JudgingOptions & {
   const inputs = await sourcesFor(options, sources);
   const calls = await (since === undefined ? callsInFiles(sources, inputs) : callsSince(since, inputs));
   const report = await conclude('diagnose', inputs, options.lockTimeout, () => diagnoseScopes(calls, inputs));
-  await remember(report, inputs);
+  await remember(report);
   await printReport(report, options, inputs);
 }

@@ -4,16 +4,17 @@ import type { Call } from '../model/call.ts';
 import { day } from '../model/time.ts';
 import type { Report } from '../report/report.ts';
 import { localStore } from '../store/local.ts';
-import type { Inputs } from './sources.ts';
 
 export const localFolder = (): string =>
   join(process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'tfmedic');
 
 const partition = 'printed';
+/** Each is a write to the disk. */
+const mostKept = 20;
 
-/** Keeps the calls behind each finding that can be repaired, since its id is all that `repair` will be given. */
-export async function remember({ findings, evidence }: Report, { offline }: Inputs): Promise<void> {
-  const repairable = offline ? [] : findings.filter(({ remedies, conceals }) => remedies.length > 0 && !conceals);
+/** Keeps the calls behind the worst findings that can be repaired, since its id is all that `repair` will be given. */
+export async function remember({ findings, evidence }: Report): Promise<void> {
+  const repairable = findings.filter(({ remedies, conceals }) => remedies.length > 0 && !conceals).slice(0, mostKept);
   if (repairable.length === 0) return;
   const subjects = new Map(evidence.flatMap((one) => one.subjects).map(({ id, calls }) => [id, calls]));
   const store = localStore(localFolder());

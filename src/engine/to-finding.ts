@@ -87,7 +87,7 @@ function placesOf(problems: Problem[], addresses: string[], { plan, states }: Ev
 function concealing(finding: Finding, problems: Problem[]): Finding {
   const conceal = concealerOf([
     ...uniq(problems.map(({ on }) => on)).flatMap((on) => ('calls' in on ? ownersAt(on) : [])),
-    ...problems.flatMap(({ owners = [] }) => owners),
+    ...problems.flatMap(({ owners = [], calls = [] }) => [...owners, ...calls]),
   ]);
   if (!conceal) return finding;
   const { resource, summary, why, evidence, fix, doubts, rules, entries } = finding;

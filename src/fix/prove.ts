@@ -112,6 +112,8 @@ export function prove(stack: Stack, steps: Step[]): Proof {
     const left = entriesWithout(sharedEntries(had, end), [...wanted, ...wantedBefore]);
     return left.length > 0 ? { address, text: `nothing would close ${family.describe(left, 3)}` } : [];
   });
+  // A failed request shows better than a state what its resource asks for.
+  const restated = new Set(steps.flatMap((step) => (step.op === 'ask' && step.met ? step.address : [])));
   const known = [...stack.live, ...wantedBefore];
   const lacks: [Entry[], string][] = [
     [sharedEntries(repeatedEntries([...owned, ...distinctEntries(next.others)]), asked), 'two resources would own'],
@@ -120,7 +122,7 @@ export function prove(stack: Stack, steps: Step[]): Proof {
     // A create sends what it lists, even under ignore_changes.
     [
       entriesWithout(
-        former.flatMap(({ had, wants = [] }) => (had ? wants : [])),
+        former.flatMap(({ address, had, wants = [] }) => (had && !restated.has(address) ? wants : [])),
         [...end, ...wanted],
       ),
       'nothing would add',

@@ -31,6 +31,8 @@ export interface CallBase extends Scope {
   fromOutput?: boolean;
   /** It may have asked for more than is known of it. */
   isPartial?: boolean;
+  /** The values of its resource that the plan marks sensitive, where no state has that resource yet. */
+  sensitive?: string[];
 }
 
 export interface RuleCall extends CallBase {

@@ -79,7 +79,10 @@ export async function run(errand: Errand, first: Look, context: Site): Promise<O
     return (await context.journal.save(repair, changes)) ? [ended] : [wordOf(repair, 'paused', takenOver)];
   }
   function halt({ refusal, outcome = 'refused', instead }: Refusal): Outcome[] | Promise<Outcome[]> {
-    if (!hasBegun()) return [{ ...wordOf(repair, outcome === 'needless' ? outcome : 'refused', refusal), instead }];
+    const word = wordOf(repair, outcome === 'needless' ? outcome : 'refused', refusal);
+    // A finding's advice may be this very command.
+    if (!hasBegun())
+      return [{ ...word, instead: instead?.filter(({ code }) => !code?.text.startsWith('tfmedic repair')) }];
     return outcome === 'paused' && !isStale() ? pause(refusal) : end({ status: 'stopped', text: refusal });
   }
 

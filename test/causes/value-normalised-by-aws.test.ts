@@ -49,5 +49,8 @@ causeTable('value-normalised-by-aws', {
 
 it('notes a harmless spelling as info', async () => {
   const finding = await findingOf('value-normalised-by-aws', planned(legacy('a', [rule('ingress 6 443 10.1.0.0/16')])));
-  expect(finding).toMatchObject({ severity: 'info', fix: expect.arrayContaining([{ text: 'Write "tcp".' }]) });
+  expect(finding).toMatchObject({
+    severity: 'info',
+    fix: expect.arrayContaining([expect.objectContaining({ text: 'Write "tcp".' })]),
+  });
 });

@@ -8,7 +8,9 @@ import type { Stack } from './support/stack.ts';
 let lab: Lab;
 let stack: Stack;
 
-/** The manual's command lines that call tfmedic, in its order, with `remove` kept for the end. */
+const turnOf = (line) => [/ fix --write/, / remove /].findIndex((late) => late.test(line));
+
+/** The manual's command lines that call tfmedic, in its order, with those that end the story kept for the end. */
 const commands = pages
   .flatMap((page) => blocksIn(page, 'sh'))
   .flatMap((block) => block.split('\n'))
@@ -19,7 +21,7 @@ const commands = pages
       .trim(),
   )
   .filter((line) => /(^|\| )tfmedic /.test(line))
-  .sort((a, b) => Number(a.includes(' remove ')) - Number(b.includes(' remove ')));
+  .sort((a, b) => turnOf(a) - turnOf(b));
 
 /** An apply that is stuck on a rule made by hand, with the files and the bucket that the manual speaks of. */
 beforeAll(async () => {
@@ -42,6 +44,7 @@ beforeAll(async () => {
   await stack.terraform('plan', '-out=tfplan');
   await lab.saveEvents(join(stack.folder, 'events.json'));
   await writeFile(join(stack.folder, 'terraform.tfstate'), await stack.stateText());
+  await writeFile(join(stack.folder, 'prod.tfvars'), '');
   await symlink(join(root, 'events'), join(stack.folder, 'events'));
   for (const Bucket of ['acme-states', 'acme-trail']) await lab.s3.createBucket({ Bucket });
   await lab.s3.putObject({ Bucket: 'acme-states', Key: 'main.tfstate', Body: await stack.stateText() });

@@ -160,7 +160,7 @@ export async function runWhy(args: string[], options: WhyOptions): Promise<void>
   const ofIds = clues.length > 0 ? await aboutIds(clues, inputs, options) : undefined;
   const report = ofRun && ofIds ? together(ofRun, ofIds) : (ofRun ?? ofIds);
   if (!report) return;
-  await remember(report, inputs);
+  await remember(report);
   await printReport(report, options, inputs);
   if (!run) return;
   refuseGreen(run);

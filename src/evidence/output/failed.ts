@@ -8,6 +8,8 @@ import { type Applied, type Draft, groupOfFailure, isOnRules, rulesHeldBy } from
 /** The live rules of the groups that were read, by their ids. */
 export type LiveRules = Map<string, Rule[]>;
 
+type Details = Pick<Draft, 'resource' | 'rules'> & Record<string, unknown>;
+
 /** The rule that a duplicate names, in the group and direction where it is live. */
 function named(failure: Failure, group: string | undefined, live: LiveRules): Rule[] {
   const direction = failure.direction ?? directions.find((one) => typeOf(failure.address ?? '').includes(one));
@@ -47,12 +49,7 @@ function revoked({ address = '', code }: Failure, { revokesOf, held, wanted }: A
   return revokesOf(address)[0]?.rules ?? sent;
 }
 
-function onRules(
-  failure: Failure,
-  operation: Operation | undefined,
-  apply: Applied,
-  live: LiveRules,
-): Omit<Draft, 'at'> {
+function onRules(failure: Failure, operation: Operation | undefined, apply: Applied, live: LiveRules): Details {
   const { action, address = '' } = failure;
   const rules = action === 'revoke' ? revoked(failure, apply) : requested(failure, apply, live);
   const resource = rules[0]?.group ?? groupOfFailure(apply, failure) ?? address;
@@ -73,7 +70,7 @@ function onRules(
 function onParent(
   { action, address, resources: [resource = address ?? ''], text = '' }: Failure,
   apply: Applied,
-): Omit<Draft, 'at'> {
+): Details {
   const idLike = (prefix: string): string | undefined => new RegExp(`\\b${prefix}-[0-9a-f]+`).exec(text)?.[0];
   const { after } = apply.changeAt(address) ?? {};
   if (action === 'create-group')
@@ -102,8 +99,9 @@ export function failedCall(told: Failure, apply: Applied, live: LiveRules): Draf
   return {
     action: failure.action,
     address: failure.address,
+    sensitive: apply.changeAt(failure.address)?.after?.sensitive,
     failure,
     at: operation?.startsAt ?? Number.MAX_SAFE_INTEGER,
     ...details,
-  } as Draft;
+  };
 }

@@ -39,11 +39,13 @@ export function plain(output: string): string {
     .replace(errorWithinError, '$1:');
 }
 
-const namesKey = /pre.?shared.?key/i;
+const namesKey = /pre.?shared.?key|\bpsk\b/i;
+/** EC2 may quote a value that it refuses without saying what it is. */
+const refusedValue = /(VPN.*\bInvalidParameter\w*: ).*/i;
 
 /** Terraform hides a key in a diff, but not in a source line that it quotes, nor in what EC2 or the provider refuses. */
 export function withoutKeys(line: string): string {
-  if (!namesKey.test(line)) return line;
+  if (!namesKey.test(line)) return line.replace(refusedValue, '$1(left out, since it may quote a pre-shared key)');
   const isHidden = /^[^"(]*= \(sensitive value\)[^"]*$|\(known after apply\)[^"]*$/.test(
     stripVTControlCharacters(line),
   );

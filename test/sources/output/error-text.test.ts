@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { readRun } from '../../../src/sources/output/error-text.ts';
+import { withoutKeys } from '../../../src/sources/output/run.ts';
 import { caseNames, cases } from '../cloudtrail/records.ts';
 
 const cluesIn = (text) => readRun(text).clues;
@@ -49,4 +50,12 @@ it("gives no address for a module's block whose instance is unknown", () => {
 
 it('passes over errors of other services', () => {
   expect(cluesIn(`Error: creating S3 Bucket (logs): RequestID: ${requestId}, BucketAlreadyExists`)).toEqual([]);
+});
+
+it.each([
+  'Error: creating EC2 VPN Connection: api error InvalidParameterValue: Value (canary) is invalid',
+  '  12:   tunnel1_preshared_key = "canary"',
+  'Error: the PSK canary is too short',
+])('keeps a key out of the line %s', (line) => {
+  expect(withoutKeys(line)).not.toContain('canary');
 });
