@@ -6,6 +6,7 @@ import { commandRows } from './rows/commands.ts';
 import { diagnoseRows } from './rows/diagnose.ts';
 import { formatRows } from './rows/formats.ts';
 import { functionRows } from './rows/functions.ts';
+import { scaleRows } from './rows/scale.ts';
 import { stateRows } from './rows/states.ts';
 import { node, run } from './trial.ts';
 
@@ -14,6 +15,7 @@ process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
 
 const rows = Object.entries({
   ...functionRows,
+  ...scaleRows,
   ...diagnoseRows,
   ...auditRows,
   ...checkRows,

@@ -30,7 +30,8 @@ export interface Guard {
     queues: Record<'events' | 'diagnose' | 'repair' | 'dead', { messageId: string; body: string }[]>;
     published: unknown[];
     bus: { finding: Finding }[];
-    objects: Map<string, string>;
+    objects: Map<string, string | Buffer>;
+    requests: (Received & { service: string; action: string; answerBytes?: number })[];
     enqueue(queue: string, body: string): void;
     fault?: (request: Received & { service: string; action: string }, carryOut: () => Promise<Reply>) => unknown;
   };
@@ -38,6 +39,8 @@ export interface Guard {
   setClock(time: number): void;
   send(...records: object[]): void;
   run(seconds: number): Promise<void>;
+  invoke(name: string): Promise<unknown>;
+  kill(): Promise<unknown>;
 }
 
 export const { startGuard } = await load<{

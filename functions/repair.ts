@@ -2,13 +2,15 @@ import { setTimeout as wait } from 'node:timers/promises';
 import type { Context, SQSEvent } from 'aws-lambda';
 import { describeError } from '../src/aws/errors.ts';
 import { deployedRuntime } from '../src/guard/deployed.ts';
-import { lambda, queueLambda } from '../src/guard/lambda.ts';
+import { lambda, queueLambda, withSelfTest } from '../src/guard/lambda.ts';
+import { tryEventHistory, tryReads } from '../src/guard/self-check.ts';
 import type { RepairContext } from '../src/repair/context.ts';
 import { repairStored, roundOf, storedCalls } from '../src/repair/duties.ts';
 import { announce, type Outcome, withoutSensitive } from '../src/repair/outcome.ts';
 import { ec2Writer } from '../src/repair/requests.ts';
 
-const { config, aws, store, sources, channels, log, count } = deployedRuntime();
+const runtime = deployedRuntime();
+const { config, aws, store, sources, channels, log, count } = runtime;
 
 const context: RepairContext = {
   actor: 'guard',
@@ -48,5 +50,8 @@ const onSchedule = lambda(async () => {
   if (failures.length > 0) throw new Error(failures.join('\n'));
 });
 
-export const handler = (event: SQSEvent | object, lambdaContext: Context): unknown =>
-  'Records' in event ? onFindings(event, lambdaContext) : onSchedule(event, lambdaContext);
+export const handler = withSelfTest(
+  (event: SQSEvent | object, lambdaContext: Context): unknown =>
+    'Records' in event ? onFindings(event, lambdaContext) : onSchedule(event, lambdaContext),
+  () => tryReads(runtime, tryEventHistory),
+);

@@ -1,7 +1,9 @@
 import { capitalize } from 'es-toolkit';
 import type { Config } from '../src/config/config.ts';
+import { longestLook } from '../src/guard/due.ts';
 import { environment, type FunctionName, physicalName, stackName } from '../src/guard/names.ts';
-import { type Resources, ref, type Value } from './cloudformation.ts';
+import { second } from '../src/model/time.ts';
+import { join, type Resources, ref, region, type Value } from './cloudformation.ts';
 
 export const runtime = { name: 'nodejs24.x', architecture: 'arm64', logRetentionDays: 30 };
 
@@ -17,7 +19,6 @@ interface Lambda {
   timeout: number;
   role: Value;
   environment: Record<string, Value>;
-  recursiveLoop?: 'Allow';
 }
 
 export type Lambdas = [FunctionName, Lambda][];
@@ -28,11 +29,13 @@ const sizes = {
   diagnose: {
     description: 'Finds the cause once an apply has settled, and notifies',
     memorySize: 1024,
-    timeout: 180,
-    // It sets timers on its own queue, which Lambda would stop as a loop.
-    recursiveLoop: 'Allow',
+    timeout: longestLook / second,
   },
-  sweep: { description: 'Revisits open findings and what is overdue', memorySize: 1024, timeout: 280 },
+  sweep: {
+    description: 'Notices what has changed about open findings, and what is overdue',
+    memorySize: 1024,
+    timeout: 280,
+  },
   audit: { description: 'Checks every group, VPN connection and route table', memorySize: 2048, timeout: 900 },
   repair: { description: 'Plans repairs, and in auto mode carries them out', memorySize: 1024, timeout: 120 },
 } satisfies Record<FunctionName, Partial<Lambda>>;
@@ -80,7 +83,10 @@ export function functionResources([name, lambda]: Lambdas[number]): Resources {
       Properties: {
         FunctionName: lambda.name,
         Description: lambda.description,
-        Code: { S3Bucket: ref('CodeBucket'), S3Key: ref('CodeKey') },
+        Code: {
+          S3Bucket: { 'Fn::If': ['InEachRegion', join`${ref('CodeBucket')}-${region}`, ref('CodeBucket')] },
+          S3Key: ref('CodeKey'),
+        },
         Handler: lambda.handler,
         Runtime: runtime.name,
         Architectures: [runtime.architecture],
@@ -88,7 +94,6 @@ export function functionResources([name, lambda]: Lambdas[number]): Resources {
         Timeout: lambda.timeout,
         Role: lambda.role,
         Environment: { Variables: lambda.environment },
-        RecursiveLoop: lambda.recursiveLoop,
       },
     },
   };

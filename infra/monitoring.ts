@@ -64,7 +64,11 @@ export function dashboard(lambdas: Lambdas): Resources {
     ['Findings', 'Sum', [own('FindingsOpened'), own('FindingsResolved')]],
     ['Calls recorded', 'Sum', [own('CallsRecorded')]],
     ['Notices', 'Sum', [own('NoticesSent'), own('DeliveryFailures')]],
-    ['Failures', 'Sum', [own('MessageFailures'), own('UnreadableStates'), own('RegionsNotAudited')]],
+    [
+      'Failures',
+      'Sum',
+      [own('MessageFailures'), own('UnreadEvents'), own('UnreadableStates'), own('RegionsNotAudited')],
+    ],
     ['Dead letters', 'Maximum', [deadLetters]],
     ['Oldest message, seconds', 'Maximum', queuesOf(lambdas).map(oldestIn)],
     ['Function errors', 'Sum', perFunction('Errors')],

@@ -19,6 +19,7 @@ Resources:
   CodeBucket:
     Type: AWS::S3::Bucket
     Properties:
+      BucketName: !Sub tfmedic-code-${AWS::AccountId}-${AWS::Region}
       BucketEncryption:
         ServerSideEncryptionConfiguration:
           - ServerSideEncryptionByDefault: { SSEAlgorithm: AES256 }

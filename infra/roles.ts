@@ -1,17 +1,7 @@
 import type { Config } from '../src/config/config.ts';
 import { type FunctionName, physicalName } from '../src/guard/names.ts';
 import { InputError } from '../src/model/errors.ts';
-import {
-  allow,
-  arnOf,
-  join,
-  localArn,
-  policy,
-  type Resources,
-  region,
-  type Statement,
-  type Value,
-} from './cloudformation.ts';
+import { allow, arnOf, join, localArn, policy, type Resources, region, type Statement } from './cloudformation.ts';
 import { logGroupName, roleId } from './functions.ts';
 import { feeds, queueId } from './queues.ts';
 import { channelRights } from './rights/channels.ts';
@@ -84,14 +74,16 @@ function hosting(name: FunctionName): Statement[] {
 
 const longestPolicy = 10_240;
 
-/** With each intrinsic function as the text that it gives, or as a value of about that length. */
+/** What each intrinsic function gives at its longest. The longest ARN is that of the topic's key, or of the bucket. */
+const longest: Record<string, number> = { 'AWS::Partition': 10, 'AWS::Region': 15, 'AWS::AccountId': 12 };
+const longestArn = 90;
+
 function lengthOf(document: object): number {
-  const resolved = JSON.stringify(document, (_, value) =>
-    value['Fn::Join']
-      ? value['Fn::Join'][1].map((part: Value) => (typeof part === 'string' ? part : 'aws-us-gov')).join('')
-      : value,
-  );
-  return resolved.length;
+  const resolved = (_: string, value: Record<string, unknown>): unknown => {
+    if (value.Ref ?? value['Fn::GetAtt']) return 'x'.repeat(longest[String(value.Ref)] ?? longestArn);
+    return (value['Fn::Join'] as [string, string[]] | undefined)?.[1].join('') ?? value;
+  };
+  return JSON.stringify(JSON.parse(JSON.stringify(document), resolved)).length;
 }
 
 export function role(name: FunctionName, config: Config): Resources {

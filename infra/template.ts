@@ -12,6 +12,7 @@ import { bucket, reportBucket, table, topic } from './storage.ts';
 export interface Template {
   Description: string;
   Parameters?: object;
+  Conditions?: object;
   Resources: Resources;
   Outputs: object;
 }
@@ -62,7 +63,15 @@ export function template(config: Config): Template {
     Parameters: {
       CodeBucket: { Type: 'String', Description: 'The bucket that holds functions.zip, in the region of the stack' },
       CodeKey: { Type: 'String', Description: 'Its key. Lambda takes new code only under a new key' },
+      BucketPerRegion: {
+        Type: 'String',
+        Description:
+          'Whether the bucket is named CodeBucket-REGION. An account that joins a StackSet gets no overrides',
+        AllowedValues: ['false', 'true'],
+        Default: 'false',
+      },
     },
+    Conditions: { InEachRegion: { 'Fn::Equals': [ref('BucketPerRegion'), 'true'] } },
     Resources: Object.assign(Resources, ...lambdasOf(config).map(functionResources)),
     Outputs,
   };

@@ -1,4 +1,5 @@
 import { range } from 'es-toolkit';
+import { leftOut } from '../src/families/tunnel/calls.ts';
 import { tunnelOptionNames } from '../src/model/tunnel.ts';
 
 // A VPN event can hold pre-shared keys in its request, its response and its error message. So it is rebuilt from
@@ -18,7 +19,7 @@ function envelope(parameters: object): object {
     detail: {
       ...pick('$.detail', ['eventID', 'requestID', 'eventTime', 'eventName', 'awsRegion', 'recipientAccountId']),
       ...pick('$.detail', ['userAgent', 'sessionCredentialFromConsole', 'errorCode']),
-      errorMessage: '(left out, since it may quote a pre-shared key)',
+      errorMessage: leftOut,
       userIdentity: {
         ...pick(identity, ['arn', 'principalId', 'userName', 'invokedBy']),
         sessionContext: { sessionIssuer: pick(`${identity}.sessionContext.sessionIssuer`, ['arn']) },

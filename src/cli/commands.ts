@@ -150,11 +150,14 @@ program
 program
   .command('doctor')
   .description('Check what would fail silently in the deployed guard, and send a test message to each channel')
+  .option('--self-test', 'also cause a real finding on a scratch group, and follow it to the channels; asks first')
+  .option('--yes', 'with --self-test, do not ask')
+  .option('--vpc <id>', 'with --self-test, the VPC for the scratch group (default: the default VPC, or else the first)')
   .addOption(configOption)
   .addOption(profileOption)
   .option('--region <region>', 'the AWS region of the guard')
-  .addHelpText(...examples('tfmedic doctor --region eu-west-1'))
-  .action(async (options) => (await import('./operate.ts')).runDoctor(options));
+  .addHelpText(...examples('tfmedic doctor --region eu-west-1', 'tfmedic doctor --self-test'))
+  .action(async (options) => (await import('./doctor.ts')).runDoctor(options));
 
 program
   .command('findings')

@@ -1,25 +1,14 @@
-import { openSync } from 'node:fs';
-import { createInterface } from 'node:readline/promises';
-import { ReadStream } from 'node:tty';
 import { memoize, once } from 'es-toolkit';
 import { network, requestHandler } from '../aws/settings.ts';
 import { readBytes } from '../input/read.ts';
 import { InputError } from '../model/errors.ts';
-import { printable } from '../report/printable.ts';
+import { askOnTerminal } from './stderr.ts';
 
-/** Standard input may be Terraform's output, so the terminal itself is asked. */
 async function askForCode(device: string): Promise<string> {
-  let input: ReadStream;
-  try {
-    input = new ReadStream(openSync(process.platform === 'win32' ? 'CONIN$' : '/dev/tty', 'r'));
-  } catch {
+  const code = await askOnTerminal(`MFA code for ${device}: `);
+  if (code === undefined)
     throw new InputError(`The profile needs a code from ${device}, and there is no terminal to ask on`);
-  }
-  const terminal = createInterface({ input, output: process.stderr, terminal: false });
-  const code = await terminal.question(`MFA code for ${printable(device)}: `);
-  terminal.close();
-  input.destroy();
-  return code.trim();
+  return code;
 }
 
 /** A code works once, so all the clients of a profile share its credentials. */

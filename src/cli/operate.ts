@@ -1,13 +1,11 @@
 import type { AwsSettings } from '../aws/settings.ts';
 import { loadConfig } from '../config/load.ts';
-import { examine } from '../deploy/doctor.ts';
 import { type Deployment, deploymentOf, requireDeployment } from '../deploy/outputs.ts';
 import { deployedStacks, removeStack } from '../deploy/remove.ts';
 import { replayDeadLetters } from '../deploy/replay.ts';
 import { worstFirst } from '../engine/judge.ts';
 import { InputError } from '../model/errors.ts';
 import { isUnfinished, listRepairs } from '../repair/journal.ts';
-import { printable } from '../report/printable.ts';
 import { dynamoStore } from '../store/dynamodb.ts';
 import { openFindings } from '../store/findings.ts';
 import { printReport, type ReportOptions } from './output.ts';
@@ -18,14 +16,6 @@ export async function runFindings(options: ReportOptions & AwsSettings & { confi
   const { store } = await requireDeployment(options);
   const findings = (await openFindings(dynamoStore(store, options))).map(({ finding }) => finding).sort(worstFirst);
   await printReport({ command: 'findings', findings, notChecked: [], evidence: [] }, options, { config });
-}
-
-export async function runDoctor({ config, ...aws }: AwsSettings & { config?: string }): Promise<void> {
-  const checks = await examine(aws, await loadConfig(config));
-  const width = Math.max(...checks.map(({ name }) => name.length));
-  for (const { status, name, text } of checks)
-    process.stdout.write(`${printable(`${status.padEnd(7)}  ${name.padEnd(width)}  ${text}`)}\n`);
-  if (checks.some(({ status }) => status === 'failed')) process.exitCode = 1;
 }
 
 export async function runReplay(aws: AwsSettings): Promise<void> {

@@ -1,3 +1,7 @@
+import { openSync } from 'node:fs';
+import { createInterface } from 'node:readline/promises';
+import { ReadStream } from 'node:tty';
+import { attempt } from 'es-toolkit';
 import { printable } from '../report/printable.ts';
 
 const clearLine = '\r\x1b[K';
@@ -22,4 +26,15 @@ export function showRunning(command: string): () => void {
     clearInterval(timer);
     showProgress();
   };
+}
+
+/** Standard input may be Terraform's output, so the terminal itself is asked. Undefined where there is none. */
+export async function askOnTerminal(question: string): Promise<string | undefined> {
+  const [, input] = attempt(() => new ReadStream(openSync(process.platform === 'win32' ? 'CONIN$' : '/dev/tty', 'r')));
+  if (!input) return undefined;
+  const terminal = createInterface({ input, output: process.stderr, terminal: false });
+  const answer = await terminal.question(printable(question));
+  terminal.close();
+  input.destroy();
+  return answer.trim();
 }

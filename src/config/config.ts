@@ -117,8 +117,8 @@ const schema = section({
     roles: listOf(role),
     schedule: v.optional(
       matching(
-        /^(rate\((1 (minute|hour|day)|([2-9]|[1-9]\d+) (minutes|hours|days))\)|cron\((\S+ ){5}\S+\))$/,
-        'an EventBridge schedule such as rate(1 day), rate(6 hours) or cron(0 6 * * ? *)',
+        /^(rate\((1 (minute|hour|day)|([2-9]|[1-9]\d+) (minutes|hours|days))\)|cron\(([^\s?]+ ){2}(\? [^\s?]+ [^\s?]+|[^\s?]+ [^\s?]+ \?) [^\s?]+\))$/,
+        'an EventBridge schedule such as rate(1 day), rate(6 hours) or cron(0 6 * * ? *), with ? for one of the two days',
       ),
     ),
   }),

@@ -8,7 +8,7 @@ export const defaults = {
   settleSeconds: 60,
   audit: { regions: [], roles: [] },
   notify: {
-    sns: { format: 'plain' as const, routes: [] },
+    sns: { format: 'json' as const, routes: [] },
     eventBridge: { bus: 'default', routes: [] },
     slack: [],
     digestAfter: 5,

@@ -1,7 +1,7 @@
 import { memoize, sortBy } from 'es-toolkit';
 import { fits } from '../input/patterns.ts';
 import { isResourceId } from '../model/call.ts';
-import { type Finding, isAtLeast, severities } from '../model/finding.ts';
+import { entriesOf, type Finding, type FindingEntry, isAtLeast, worstOf } from '../model/finding.ts';
 import { indexBy } from '../model/index-by.ts';
 import { describeRules, type Tags } from '../model/rule.ts';
 import { day } from '../model/time.ts';
@@ -26,10 +26,10 @@ function matches({ cause, resource, address, tag }: Suppression, finding: Findin
   );
 }
 
-type Quiet = Pick<Config, 'suppress' | 'baseline'>;
-type Entry = NonNullable<Finding['entries']>[number];
+/** A suppression holds to the end of its `until` day, in UTC. */
+export const holdsAt = ({ until }: Suppression, now: number): boolean => now < Date.parse(until) + day;
 
-const entriesOf = ({ entries, severity }: Finding): Entry[] => entries ?? [{ entry: '', severity }];
+type Quiet = Pick<Config, 'suppress' | 'baseline'>;
 
 /** An id is unique by itself, and a name or an address only in its account and region. */
 function placeOf({ resource: { id }, account, region }: Finding): string {
@@ -55,9 +55,9 @@ export function baselineOf(findings: Finding[]): Known[] {
 }
 
 /** The entries that no suppression names, and that the baseline lacks or has as less severe. */
-function newIn(finding: Finding, { suppress, baseline }: Quiet, now: number): Entry[] {
-  // A suppression holds to the end of its `until` day, in UTC.
-  const holding = suppress.filter((one) => now < Date.parse(one.until) + day && matches(one, finding));
+export function newIn(finding: Finding, { suppress, baseline }: Quiet, now: number): FindingEntry[] {
+  if (finding.isTest) return entriesOf(finding);
+  const holding = suppress.filter((one) => holdsAt(one, now) && matches(one, finding));
   const idOf = (entry: string): string | undefined => finding.rules.find((rule) => describeRules([rule]) === entry)?.id;
   const recorded = (entry: string): Known[] =>
     (Array.isArray(baseline) &&
@@ -76,7 +76,7 @@ export const isSuppressed = (finding: Finding, config: Quiet, now: number): bool
 /** A finding of which a part is known says first what is not, and is only as severe as that. */
 export function withNews(finding: Finding, config: Quiet, now: number): Finding {
   const news = newIn(finding, config, now);
-  const severity = severities.find((one) => news.some((entry) => entry.severity === one));
+  const severity = worstOf(news.map((entry) => entry.severity));
   if (!severity || news.length === entriesOf(finding).length) return finding;
   const named = news.map(({ entry }) => entry || 'the resource itself');
   return {

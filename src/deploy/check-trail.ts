@@ -9,7 +9,7 @@ import {
   type Trail,
 } from '@aws-sdk/client-cloudtrail';
 import { type AwsSettings, clientConfig } from '../aws/settings.ts';
-import { attempt, type Check, failed, passed } from '../guard/self-check.ts';
+import { attempt, type Check, failed, passed } from '../guard/checks.ts';
 
 const ec2Write: Record<string, string> = {
   eventCategory: 'Management',

@@ -3,8 +3,9 @@ import {
   CreateStackCommand,
   type CreateStackInput,
   DeleteStackCommand,
-  DescribeStackEventsCommand,
+  paginateDescribeStackEvents,
   type Stack,
+  type StackEvent,
   UpdateStackCommand,
   waitUntilStackCreateComplete,
   waitUntilStackDeleteComplete,
@@ -19,8 +20,12 @@ type Waiter = typeof waitUntilStackCreateComplete;
 
 /** The first resource that failed in the latest operation. Those after it were only cancelled. */
 async function reasonOfFailure(client: CloudFormationClient, id?: string): Promise<string> {
-  const { StackEvents = [] } = await client.send(new DescribeStackEventsCommand({ StackName: id }));
-  const latest = takeWhile(StackEvents, ({ ResourceStatusReason }) => ResourceStatusReason !== 'User Initiated');
+  const latest: StackEvent[] = [];
+  for await (const { StackEvents = [] } of paginateDescribeStackEvents({ client }, { StackName: id })) {
+    const page = takeWhile(StackEvents, ({ ResourceStatusReason }) => ResourceStatusReason !== 'User Initiated');
+    latest.push(...page);
+    if (page.length < StackEvents.length) break;
+  }
   const first = latest.findLast(({ ResourceStatus }) => ResourceStatus?.endsWith('_FAILED'));
   return first ? `${first.LogicalResourceId}: ${first.ResourceStatusReason}` : 'see its events in CloudFormation';
 }

@@ -5,10 +5,11 @@ import { ListSubscriptionsByTopicCommand, SNSClient } from '@aws-sdk/client-sns'
 import { GetQueueAttributesCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { type AwsSettings, clientConfig, requestHandler } from '../aws/settings.ts';
 import type { Config } from '../config/config.ts';
-import { physicalName } from '../guard/names.ts';
-import { attempt, type Check, checkStates, failed, passed, warned } from '../guard/self-check.ts';
+import { attempt, type Check, failed, passed, warned } from '../guard/checks.ts';
+import { type FunctionName, physicalName } from '../guard/names.ts';
+import { checkStates } from '../guard/self-check.ts';
 import { minute } from '../model/time.ts';
-import { statesReader } from '../sources/terraform/states.ts';
+import { statesLister } from '../sources/terraform/listing.ts';
 import { checkTrail } from './check-trail.ts';
 import { deploymentOf, findStack, notDeployed } from './outputs.ts';
 
@@ -55,8 +56,12 @@ async function checkSubscribers(TopicArn: string, aws: AwsSettings): Promise<Che
   return [failed('subscribers', `${TopicArn} has no confirmed subscription, so its findings and alarms reach nobody.`)];
 }
 
-async function askFunction(aws: AwsSettings): Promise<Check[]> {
-  const FunctionName = physicalName('sweep');
+/** Undefined where the function fails. */
+export async function askFunction<Answer>(
+  name: FunctionName,
+  question: object,
+  aws: AwsSettings,
+): Promise<Answer | undefined> {
   // A second attempt would send the test messages again, and large states take a while.
   const client = new LambdaClient({
     ...clientConfig(aws),
@@ -64,10 +69,14 @@ async function askFunction(aws: AwsSettings): Promise<Check[]> {
     requestHandler: { ...requestHandler(), socketTimeout: 5 * minute },
   });
   const { Payload, FunctionError } = await client.send(
-    new InvokeCommand({ FunctionName, Payload: JSON.stringify({ check: true }) }),
+    new InvokeCommand({ FunctionName: physicalName(name), Payload: JSON.stringify(question) }),
   );
-  if (!FunctionError) return JSON.parse(Payload?.transformToString() ?? '');
-  return [failed('function', `${FunctionName} failed, so states and channels are not checked. See its log.`)];
+  return FunctionError ? undefined : JSON.parse(Payload?.transformToString() ?? '');
+}
+
+async function checkInFunction(aws: AwsSettings): Promise<Check[]> {
+  const unchecked = `${physicalName('sweep')} failed, so states and channels are not checked. See its log.`;
+  return (await askFunction<Check[]>('sweep', { check: true }, aws)) ?? [failed('function', unchecked)];
 }
 
 async function checkStack(stack: Stack, aws: AwsSettings): Promise<Check[]> {
@@ -85,7 +94,7 @@ async function checkStack(stack: Stack, aws: AwsSettings): Promise<Check[]> {
     attempt('rules', () => checkRules(idsOf('AWS::Events::Rule'), aws)),
     attempt('queues', () => checkMappings(idsOf('AWS::Lambda::EventSourceMapping'), aws)),
     attempt('dead letters', () => checkDeadLetters(deadLetterQueue, aws)),
-    attempt('function', () => askFunction(aws)),
+    attempt('function', () => checkInFunction(aws)),
     attempt('subscribers', () => checkSubscribers(topic, aws)),
   ]);
   const rate = /^(CREATE|UPDATE)_COMPLETE$/.test(StackStatus) ? passed : warned;
@@ -101,6 +110,6 @@ export async function examine(aws: AwsSettings, config: Config): Promise<Check[]
   return [
     ...trail,
     failed('stack', await notDeployed(client)),
-    ...(await attempt('states', () => checkStates({ states: statesReader(config.states, aws, config) }))),
+    ...(await attempt('states', () => checkStates(statesLister(config.states, aws, config)))),
   ];
 }

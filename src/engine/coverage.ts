@@ -84,7 +84,7 @@ export function coverageOf(
       resources: sumBy(scopes, ({ resources }) => resources),
       scopes,
       states: states.readable.map(({ name }) => name),
-      statesLeftOut: states.leftOut ?? [],
+      statesLeftOut: states.leftOut?.map(({ name, reason }) => ({ name, reason })) ?? [],
       source: (plan?.state.source ?? states.source)?.folder,
     },
     notChecked: [

@@ -5,10 +5,11 @@ import type { Evidence } from '../evidence/evidence.ts';
 import { currentEntries } from '../evidence/history.ts';
 import { effectOf } from '../families/rule/calls.ts';
 import type { Offer } from '../fix/offer.ts';
-import { callsOf } from '../model/call.ts';
+import { type Call, callsOf } from '../model/call.ts';
 import { entriesWithout, sharedEntries } from '../model/entry.ts';
 import { type Finding, severities } from '../model/finding.ts';
 import { indexBy } from '../model/index-by.ts';
+import type { Needs } from '../model/live.ts';
 import type { Plan } from '../model/plan.ts';
 import { describeRules } from '../model/rule.ts';
 import { toFindings } from './to-finding.ts';
@@ -20,6 +21,10 @@ export interface Verdict {
   findings: Finding[];
   /** By the finding's id: for each of its problems, the fixes that hold. */
   offers: Map<string, Offer[][]>;
+  /** By the finding's id: the calls that it rests on. */
+  grounds: Map<string, Call[]>;
+  /** What was read from the account to judge calls. */
+  needs?: Needs;
   /** What may still clear by itself. Look again at `settlesAt`. */
   pending: { finding: Finding; settlesAt: number }[];
   /** Resources whose earlier calls would tell more. */
@@ -77,6 +82,7 @@ export function judge(evidence: Evidence, mode: Mode, now: number): Verdict {
   return {
     findings: found.map(({ finding }) => finding).sort(worstFirst),
     offers: new Map(found.map(({ finding, offers }) => [finding.id, offers])),
+    grounds: new Map(found.map(({ finding, grounds }) => [finding.id, grounds])),
     pending: unsettled.flatMap(({ name, problem }) =>
       toFindings(name, [problem], evidence).map(({ finding }) => ({ finding, settlesAt: problem.settlesAt ?? now })),
     ),

@@ -142,6 +142,7 @@ function merge(cause: string, lead: Problem, problems: Problem[], offers: Offer[
     region: evidence.region,
     addresses,
     owners,
+    isTest: (calls.length > 0 && calls.every(({ caller }) => caller.isTest)) || undefined,
     places: placesOf(problems, addresses, evidence),
     summary: otherSummaries > 0 ? `${lead.summary} (And ${otherSummaries} more on this resource.)` : lead.summary,
     why: all((problem) => problem.why)
@@ -184,6 +185,8 @@ const withoutGuesses = (problem: Problem): Problem =>
 export interface Found {
   finding: Finding;
   offers: Offer[][];
+  /** The calls that it explains, and those that are its evidence. */
+  grounds: Call[];
 }
 
 /** One finding per resource, led by its worst problem, and of equals by the latest. */
@@ -194,8 +197,9 @@ export function toFindings(cause: string, problems: Problem[], evidence: Evidenc
     const offers = uniqBy(sorted, ({ fixes }) => JSON.stringify(fixes.map(({ title, steps }) => [title, steps]))).map(
       ({ fixes, on }) => offer(fixes, on, evidence),
     );
+    const grounds = sorted.flatMap(({ calls = [], background = [] }) => [...background, ...calls]);
     return sorted
       .slice(0, 1)
-      .map((lead) => ({ finding: concealing(merge(cause, lead, sorted, offers, evidence), sorted), offers }));
+      .map((lead) => ({ finding: concealing(merge(cause, lead, sorted, offers, evidence), sorted), offers, grounds }));
   });
 }

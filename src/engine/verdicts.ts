@@ -60,10 +60,10 @@ export async function diagnose(calls: Call[], sources: Sources, clock: number): 
 
   const live = await sources.account?.read(needs);
   const verdict = judge(assemble({ ...known, live }), 'calls', now);
-  if (!sources.history || verdict.wantsHistoryOf.length === 0) return verdict;
+  if (!sources.history || verdict.wantsHistoryOf.length === 0) return { ...verdict, needs };
 
   const history = (await Promise.all(verdict.wantsHistoryOf.map(sources.history))).flat();
-  return judge(assemble({ ...known, live, history }), 'calls', now);
+  return { ...judge(assemble({ ...known, live, history }), 'calls', now), needs };
 }
 
 async function readFor(plan: Plan, account: Account): Promise<Live> {

@@ -72,7 +72,7 @@ function passedEdited(failed: Call, calls: Call[]): boolean {
  * Terraform repeats a failed call on every apply until the cause is gone.
  */
 export function standingFailures({ calls, applyOf, deleted, missing }: Omit<Subject, 'failures' | 'retired'>): Call[] {
-  const failed = calls.filter((call) => call.error && byTerraform(call) && !isNormalError(call));
+  const failed = calls.filter((call) => call.error && byTerraform(call) && !isNormalError(call) && !call.isOvercome);
   if (failed.length === 0) return failed;
   const passedAt = new Map(calls.filter(succeeded).map((call) => [requestOf(call), call.time]));
   const lastCalls = new Map(calls.filter(byTerraform).map((call) => [call.caller.principal, call]));

@@ -11,7 +11,7 @@ import { indexBy } from '../model/index-by.ts';
 import type { Live, LiveGroup } from '../model/live.ts';
 import type { Change, Plan } from '../model/plan.ts';
 import { splitIntoApplies, standingFailures } from './applies.ts';
-import { withGroupIds, withRulesById } from './complete-calls.ts';
+import { withGroupIds, withRulesById, withVpnIds } from './complete-calls.ts';
 import type { Evidence, Subject } from './evidence.ts';
 import { hasPassedSince, isRetired, wishesFor, withRequesters } from './mended.ts';
 
@@ -41,10 +41,11 @@ export function resourcesOf({ before, after }: Change): string[] {
 /** Lays the calls, the account, the states and the plan side by side, resource by resource. */
 export function assemble(material: Material): Evidence {
   const { calls = [], history = [], live = {}, states = noStates, plan, groupsAfter = [], everything } = material;
-  const allCalls = withGroupIds(inOrder([...history, ...calls]), live.groups);
+  const allCalls = withVpnIds(withGroupIds(inOrder([...history, ...calls]), live.groups));
   const ownIds = new Set(calls.map((call) => call.id));
   const callsByResource = indexBy(allCalls, (call) => [call.resource]);
   const changesByResource = indexBy(plan?.changes ?? [], resourcesOf);
+  const named = new Set<string>();
 
   function subjects<T extends Topic<L>, L extends { id: string }>(topic: T & Topic<L>, forecast: L[] = []) {
     const read = topic.liveIn(live);
@@ -54,6 +55,7 @@ export function assemble(material: Material): Evidence {
     // Groups that are known only from their rules have no names, and leave out those without rules.
     const isWhole = read !== undefined && !read.some((item) => 'rules' in item && !(item as Partial<LiveGroup>).name);
     const subject = memoize((id: string): Subject<L> & { family: T } => {
+      named.add(id);
       const found = liveById.get(id);
       const declared = states.byResource.get(id) ?? [];
       const group = topic.kind === 'group' ? (found as LiveGroup | undefined) : undefined;
@@ -62,7 +64,7 @@ export function assemble(material: Material): Evidence {
       const wishes = !plan && recorded.some(({ error }) => error) ? wishesFor(known) : undefined;
       const calls = wishes ? withRequesters(recorded, wishes) : recorded;
       const applies = splitIntoApplies(calls);
-      const missing = isWhole && !found && isResourceId(id);
+      const missing = isWhole && !found && topic.namedBy.id.test(id) && isResourceId(id);
       const partial = {
         id,
         topic,
@@ -106,6 +108,7 @@ export function assemble(material: Material): Evidence {
     table: tables.subject,
     vpn: vpns.subject,
     parent: ({ kind }, id) => (kind === 'group' ? groups : tables).subject(id),
+    named,
     past: (parent) => (plan ? past().parent(parent.family, parent.id) : parent),
     live,
     readAt: material.readAt,

@@ -1,8 +1,10 @@
 import { goesByName } from '../families/rule/calls.ts';
 import { type Call, callsOf, rulesOf, succeeded } from '../model/call.ts';
 import { type Declaration, declarationsOf } from '../model/declaration.ts';
+import { indexBy } from '../model/index-by.ts';
 import type { LiveGroup } from '../model/live.ts';
 import { type Rule, toRule } from '../model/rule.ts';
+import { minute } from '../model/time.ts';
 
 type NamedGroup = Pick<LiveGroup, 'id' | 'name' | 'vpc'>;
 
@@ -31,6 +33,20 @@ export function withGroupIds(calls: Call[], liveGroups: LiveGroup[] = []): Call[
     return 'rules' in call
       ? { ...call, resource: group.id, rules: regroup(call.rules), unmatched: regroup(call.unmatched) }
       : { ...call, resource: group.id };
+  });
+}
+
+/** Files a failed create under the connection that a later one made for the same gateways, which overcomes it. */
+export function withVpnIds(calls: Call[]): Call[] {
+  const made = indexBy(callsOf(calls, 'create-vpn').filter(succeeded), ({ customerGateway = '' }) => [customerGateway]);
+  if (made.size === 0) return calls;
+  return calls.map((call) => {
+    if (call.action !== 'create-vpn' || succeeded(call)) return call;
+    // A corrected gateway is the same resource, unless the two were asked for side by side.
+    const later = made
+      .get(call.resource)
+      ?.find(({ time, gateway }) => time > call.time + (gateway === call.gateway ? 0 : minute));
+    return later ? { ...call, resource: later.resource } : call;
   });
 }
 

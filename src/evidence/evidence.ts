@@ -56,6 +56,8 @@ export interface Evidence extends Scope {
   table(id: string): Table;
   vpn(id: string): Vpn;
   parent(family: Family, id: string): Parent;
+  /** The ids of all that have been asked for so far. */
+  named: Set<string>;
   /** A parent with the calls that were really made on it. In a plan, its own are forecast. */
   past(parent: Parent): Parent;
   /** As read: for a plan, before the apply. */

@@ -28,6 +28,8 @@ export interface ActionReader<C extends Call> {
   neverAfter?: Action[];
   /** A healthy apply gets this error, and the provider goes on. */
   isNormal?(error: NonNullable<Call['error']>, call: C): boolean;
+  /** It lacks something that its whole record would have. */
+  isLacking?(call: C): boolean;
   /** The errors on which the provider tries again, and for how long: a little short, so that its last try falls outside. */
   retries?: { codes: RegExp; for: number };
 }

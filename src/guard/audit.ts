@@ -1,30 +1,20 @@
 import { PutObjectCommand } from '@aws-sdk/client-s3';
-import { countBy, isPlainObject, isString, partition } from 'es-toolkit';
+import { countBy, isPlainObject, isString, once, partition, uniqBy } from 'es-toolkit';
 import pMap from 'p-map';
 import { s3Client, s3Url } from '../aws/s3.ts';
 import type { AwsSettings } from '../aws/settings.ts';
-import { isSuppressed } from '../config/suppress.ts';
+import { isSuppressed, withNews } from '../config/suppress.ts';
 import { auditAccounts } from '../engine/audit-accounts.ts';
 import { coverageOf } from '../engine/coverage.ts';
-import { type Verdict, worstFirst } from '../engine/judge.ts';
-import { isBeingApplied } from '../model/declaration.ts';
+import { worstFirst } from '../engine/judge.ts';
 import { InputError } from '../model/errors.ts';
 import type { Severity } from '../model/finding.ts';
 import { asJson, type Report } from '../report/report.ts';
-import { listFindings, type TrackedFinding } from '../store/findings.ts';
-import { batchSources } from './batch-sources.ts';
+import { listFindings } from '../store/findings.ts';
+import { trackAudit } from './audited.ts';
+import { reportUnreadable } from './batch-sources.ts';
 import { deliver } from './deliver.ts';
-import { concurrency, type Runtime } from './runtime.ts';
-import {
-  goneFromAudit,
-  isProblem,
-  lostSight,
-  problemsIn,
-  seenInAudit,
-  sightingOf,
-  track,
-  type Update,
-} from './track.ts';
+import type { Runtime } from './runtime.ts';
 
 export interface AuditSummary {
   /** The address of the full report. */
@@ -43,31 +33,15 @@ function listIn(payload: unknown, key: 'regions' | 'roles'): string[] | undefine
   throw new InputError(`The payload's "${key}" must be a list of strings.`);
 }
 
-/** What the audit of one region changes. Resources that an apply is working on are left for the next audit. */
-function changesOf(verdict: Verdict, known: TrackedFinding[]): [string, Update][] {
-  const { account, region, states } = verdict.evidence;
-  const present = new Set(problemsIn(verdict).map(({ id }) => id));
-  const gone = known
-    .filter(({ audit }) => audit && !lostSight(audit, states))
-    .map(({ finding }) => finding)
-    .filter((finding) => finding.account === account && finding.region === region && !present.has(finding.id));
-  const now = Date.now();
-  return [...verdict.findings.filter(isProblem), ...gone]
-    .filter(({ resource }) => !isBeingApplied(resource.id, states, now))
-    .map((finding) => [
-      finding.id,
-      present.has(finding.id) ? seenInAudit(finding, sightingOf(finding, states)) : goneFromAudit,
-    ]);
-}
-
 /** The audit function: the payload may name `regions` and `roles` in place of the configuration's. */
 export async function auditAndTell(runtime: Runtime, keep: KeepReport, payload: unknown): Promise<AuditSummary> {
-  const { config, aws, store } = runtime;
+  const { config, aws, store, sources } = runtime;
   const regions = listIn(payload, 'regions') ?? config.audit.regions;
   const roles = listIn(payload, 'roles') ?? config.audit.roles;
-  const { states, ruleQuota } = batchSources(runtime, 0);
+  const [states, ruleQuota] = [once(sources.states), sources.ruleQuota];
   const start = Date.now();
   const { verdicts, notChecked } = await auditAccounts({ regions, roles, aws, states, ruleQuota });
+  reportUnreadable(runtime, (await states()).unreadable);
   runtime.count('RegionsNotAudited', notChecked.length);
   const [refusal] = notChecked;
   if (refusal && verdicts.length === 0) throw new InputError(`${refusal.what}: ${refusal.reason}`);
@@ -76,13 +50,17 @@ export async function auditAndTell(runtime: Runtime, keep: KeepReport, payload: 
   notChecked.push(...unjudged);
 
   const all = verdicts.flatMap((verdict) => verdict.findings).sort(worstFirst);
-  const [suppressed, findings] = partition(all, (finding) => isSuppressed(finding, config, start));
+  const [suppressed, unsuppressed] = partition(all, (finding) => isSuppressed(finding, config, start));
+  const findings = unsuppressed.map((finding) => withNews(finding, config, start));
   const report = await keep({ command: 'audit', findings, suppressed, notChecked, coverage, evidence: [] });
 
   const known = await listFindings(store);
-  const changes = verdicts.flatMap((verdict) => changesOf(verdict, known));
-  const tracked = (await pMap(changes, ([id, change]) => track(runtime, id, change), { concurrency })).flat();
-  await deliver(runtime, tracked);
+  const tracked = (await pMap(verdicts, (verdict) => trackAudit(runtime, verdict, known), { concurrency: 1 })).flat();
+  // An earlier audit may have died before it delivered.
+  await deliver(
+    runtime,
+    uniqBy([...tracked, ...known], ({ finding }) => finding.id),
+  );
 
   const wasOpen = new Set(known.flatMap(({ finding, resolved }) => (resolved ? [] : finding.id)));
   return {

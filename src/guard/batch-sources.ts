@@ -6,25 +6,39 @@ import type { Call } from '../model/call.ts';
 import type { States } from '../model/declaration.ts';
 import { type Account, type Live, type Needs, unionOf } from '../model/live.ts';
 import { hour } from '../model/time.ts';
+import { listFindings, type TrackedFinding } from '../store/findings.ts';
 import { historyExpiry, historyOf, loadCalls } from '../store/history.ts';
-import type { Runtime } from './runtime.ts';
+import type { Core, Runtime } from './runtime.ts';
+import type { StateIndex } from './state-index.ts';
 
-async function readStates({ sources, log, count }: Runtime): Promise<States> {
-  const states = await sources.states();
-  for (const { name, reason } of states.unreadable) log.warn('A state is unreadable', { state: name, reason });
-  if (states.unreadable.length > 0) count('UnreadableStates', states.unreadable.length);
-  return states;
+export function reportUnreadable({ log, count }: Core, unreadable: States['unreadable']): void {
+  for (const { name, reason } of unreadable) log.warn('A state is unreadable', { state: name, reason });
+  if (unreadable.length > 0) count('UnreadableStates', unreadable.length);
+}
+
+export interface Batch extends Required<Omit<Sources, 'states'>> {
+  index(): Promise<StateIndex>;
+  findings(): Promise<TrackedFinding[]>;
 }
 
 /** The sources for the histories of one invocation, which share what they read. */
-export function batchSources(runtime: Runtime, mostLookups: number): Required<Sources> {
+export function batchSources(runtime: Runtime): Batch {
+  const { account, ruleQuota } = runtime.sources;
+  async function index(): Promise<StateIndex> {
+    const read = await runtime.index();
+    reportUnreadable(runtime, read.unreadable);
+    return read;
+  }
   return {
-    ...runtime.sources,
-    account: sharingReads(runtime.sources.account),
-    states: once(() => readStates(runtime)),
-    history: earlierCalls(runtime, mostLookups),
+    account: sharingReads(account),
+    index: once(index),
+    findings: once(() => listFindings(runtime.store)),
+    history: earlierCalls(runtime),
+    ruleQuota,
   };
 }
+
+const mostLookups = 5;
 
 interface Lookup {
   at: number;
@@ -33,9 +47,9 @@ interface Lookup {
 
 /**
  * A resource's calls from the store, and from CloudTrail for what the guard never received. CloudTrail answers twice
- * a second, so only `mostLookups` resources are looked up. Its answer is kept, so that the sweep judges the same calls.
+ * a second, so only `mostLookups` resources are looked up. Its answer is kept, so that a later look judges the same calls.
  */
-function earlierCalls({ store, sources }: Runtime, mostLookups: number): (resource: string) => Promise<Call[]> {
+function earlierCalls({ store, sources }: Runtime): (resource: string) => Promise<Call[]> {
   let lookups = 0;
 
   async function lookUp(resource: string): Promise<Call[]> {

@@ -9,6 +9,10 @@ export interface Due {
   at: number;
   /** Each new call puts `at` off, but not past this. */
   by: number;
+  /** Something other than its calls has changed. */
+  isRecheck?: boolean;
+  /** A look is under way, and no other starts before this. */
+  busyUntil?: number;
 }
 
 const partition = 'due';
@@ -17,34 +21,64 @@ const keyOf = (history: string): Key => ({ partition, key: history });
 /** How long a look waits for a history that never goes quiet, or for a state's lock. */
 export const longestWait = 10 * minute;
 
+/** The timeout of the function that looks. */
+export const longestLook = 3 * minute;
+
 export const settleTime = ({ config }: Core): number => config.settleSeconds * second;
 
-export const getDue = ({ store }: Core, history: string): Promise<Item<Due> | undefined> => store.get(keyOf(history));
 export const listDue = ({ store }: Core): Promise<Item<Due>[]> => store.list(partition);
 
-function onceQuiet(core: Core, urgent: boolean, earlier?: Due): Due {
+/** Why a history gets a look. */
+type Occasion = 'call' | 'failure' | 'recheck';
+
+function onceQuiet(core: Core, occasion: Occasion, earlier?: Partial<Due>): Due {
   const now = Date.now();
-  const wait = urgent ? 1.5 * settleTime(core) : Math.max(longestWait, settleTime(core));
+  const wait = occasion === 'call' ? Math.max(longestWait, settleTime(core)) : 1.5 * settleTime(core);
   const by = Math.min(earlier?.by ?? Number.POSITIVE_INFINITY, now + wait);
-  return { since: Math.min(earlier?.since ?? now, now), at: Math.min(now + settleTime(core), by), by };
+  return {
+    ...earlier,
+    since: Math.min(earlier?.since ?? now, now),
+    at: Math.min(now + settleTime(core), by),
+    by,
+    ...(occasion === 'recheck' && { isRecheck: true }),
+  };
 }
 
 /** The timer is set first: one too many does nothing, while one too few leaves the look to the sweep. */
-export async function lookOnceQuiet(core: Core, history: string, urgent: boolean): Promise<void> {
+export async function lookOnceQuiet(core: Core, history: string, occasion: Occasion): Promise<void> {
   const change = async (earlier?: Due): Promise<Due> => {
-    const due = onceQuiet(core, urgent, earlier);
+    const due = onceQuiet(core, occasion, earlier);
     if (!earlier || due.at < earlier.at) await core.timers({ history }, due.at);
     return due;
   };
   await update(core.store, keyOf(history), change, historyExpiry);
 }
 
-/** Ends a look, with the next one or none. Calls that came during it count on its timer, so they get a new one. */
+/** Takes a history for one look. Where it is too early for that, its timer is set again. */
+export async function beginLook(core: Core, history: string): Promise<Item<Due> | undefined> {
+  const due = await core.store.get<Due>(keyOf(history));
+  if (!due) return undefined;
+  const freeAt = Math.max(due.value.at, due.value.busyUntil ?? 0);
+  if (freeAt > Date.now()) return void (await core.timers({ history }, freeAt));
+  const taken = { ...due.value, busyUntil: Date.now() + longestLook };
+  const revision = await core.store.put(keyOf(history), taken, {
+    ifRevision: due.revision,
+    expiresAt: historyExpiry(),
+  });
+  return revision ? { ...due, revision } : beginLook(core, history);
+}
+
+/** Ends a look, with the next one or none. What was asked for during it counts on its timer, so it gets a new one. */
 export async function endLook(core: Core, { key: history, revision }: Item<Due>, next?: Due): Promise<void> {
   const { store, timers } = core;
   const untouched = next
-    ? await store.put(keyOf(history), next, { ifRevision: revision, expiresAt: historyExpiry() })
+    ? await store.put(
+        keyOf(history),
+        { ...next, busyUntil: undefined },
+        { ifRevision: revision, expiresAt: historyExpiry() },
+      )
     : await store.delete(keyOf(history), { ifRevision: revision });
-  const due = untouched ? next : await update(store, keyOf(history), () => onceQuiet(core, true), historyExpiry);
+  const again = (asked?: Due): Due => onceQuiet(core, 'failure', { since: next?.since, isRecheck: asked?.isRecheck });
+  const due = untouched ? next : await update(store, keyOf(history), again, historyExpiry);
   if (due) await timers({ history }, due.at);
 }

@@ -8,31 +8,10 @@ import type { States } from '../model/declaration.ts';
 import type { Finding } from '../model/finding.ts';
 import { needsNothing } from '../model/live.ts';
 import { minute } from '../model/time.ts';
-import { historyExpiry } from '../store/history.ts';
-import type { Store } from '../store/store.ts';
+import type { Judged } from '../store/judged.ts';
 
-/**
- * How far a history has been judged. Only a call that is new or in doubt can open a finding: once a duplicate is
- * fixed by an import, its old call looks like another cause.
- */
-export interface Judged {
-  /** The ids of the calls that are done with. */
-  done: string[];
-  /** The ids of the calls that get another look, and when. */
-  inDoubt?: { calls: string[]; until: number };
-}
-
-const partition = 'judged';
 /** What is pending may settle sooner than it says, as when a connection leaves `modifying`. */
 const nextLookWithin = 5 * minute;
-
-export async function loadJudged(store: Store, history: string): Promise<Judged> {
-  return (await store.get<Judged>({ partition, key: history }))?.value ?? { done: [] };
-}
-
-export async function saveJudged(store: Store, history: string, judged: Judged): Promise<void> {
-  await store.put({ partition, key: history }, judged, { expiresAt: historyExpiry() });
-}
 
 const idsOf = (items: { id: string }[]): string[] => items.map(({ id }) => id);
 
@@ -42,7 +21,8 @@ function without(calls: Call[], ids: string[]): Call[] {
 }
 
 export const unjudged = (calls: Call[], { done }: Judged): Call[] => without(calls, done);
-const unseen = (calls: Call[], { done, inDoubt }: Judged): Call[] => without(calls, done.concat(inDoubt?.calls ?? []));
+export const unseen = (calls: Call[], { done, inDoubt }: Judged): Call[] =>
+  without(calls, done.concat(inDoubt?.calls ?? []));
 
 export function restsOn({ events }: Finding, calls: Call[]): boolean {
   const ids = new Set(idsOf(calls));
@@ -66,28 +46,27 @@ export function deservesLook(calls: Call[], judged: Judged, states: States, now:
   return findings.some((finding) => restsOn(finding, news));
 }
 
-function judgedBut(calls: Call[], inDoubt?: Judged['inDoubt']): Judged {
+function judgedBut(calls: Call[], judged: Judged, inDoubt?: Judged['inDoubt']): Judged {
   const open = new Set(inDoubt?.calls);
-  return { done: idsOf(calls).filter((id) => !open.has(id)), inDoubt };
+  return { ...judged, done: idsOf(calls).filter((id) => !open.has(id)), inDoubt };
 }
 
 /** Without a look, new calls share the fate of those in doubt. */
 export function afterNoLook(calls: Call[], judged: Judged): Judged {
-  return judgedBut(calls, judged.inDoubt && { ...judged.inDoubt, calls: idsOf(unjudged(calls, judged)) });
+  return judgedBut(calls, judged, judged.inDoubt && { ...judged.inDoubt, calls: idsOf(unjudged(calls, judged)) });
 }
 
-/** What is pending stays in doubt. So do new calls, once, when a state was unreadable or EC2 may have lagged. */
+/** What is pending stays in doubt. So do new calls, once, when EC2 may have lagged. */
 export function afterLook(calls: Call[], judged: Judged, { pending, evidence }: Verdict, now: number): Judged {
   const open = unjudged(calls, judged);
   const arrivals = new Set(idsOf(unseen(calls, judged)));
   const lagging = evidence.subjects.some(
     ({ missing, deleted, calls }) => missing && !deleted && calls.some(({ id }) => arrivals.has(id)),
   );
-  const hasGaps = arrivals.size > 0 && (lagging || evidence.states.unreadable.length > 0);
   const waiting = pending.filter(({ finding }) => restsOn(finding, open));
-  if (waiting.length === 0 && !hasGaps) return judgedBut(calls);
-  const inDoubt = hasGaps ? open : open.filter((call) => waiting.some(({ finding }) => restsOn(finding, [call])));
-  return judgedBut(calls, {
+  if (waiting.length === 0 && !lagging) return judgedBut(calls, judged);
+  const inDoubt = lagging ? open : open.filter((call) => waiting.some(({ finding }) => restsOn(finding, [call])));
+  return judgedBut(calls, judged, {
     calls: idsOf(inDoubt),
     until: Math.min(now + nextLookWithin, ...waiting.map(({ settlesAt }) => settlesAt)),
   });

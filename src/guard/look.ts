@@ -1,116 +1,110 @@
-import { uniq } from 'es-toolkit';
+import { chunk, uniq } from 'es-toolkit';
 import { isSuppressed } from '../config/suppress.ts';
-import type { Verdict } from '../engine/judge.ts';
-import { diagnose } from '../engine/verdicts.ts';
-import { parseJsonText } from '../input/json.ts';
 import type { Call } from '../model/call.ts';
-import { isBeingApplied, type States } from '../model/declaration.ts';
-import { InputError } from '../model/errors.ts';
+import { isBeingApplied } from '../model/declaration.ts';
 import { second } from '../model/time.ts';
-import { listFindings, type TrackedFinding } from '../store/findings.ts';
-import { loadCalls } from '../store/history.ts';
+import { getFindings, type TrackedFinding } from '../store/findings.ts';
+import { type Judged, loadHistory, saveJudged } from '../store/judged.ts';
 import type { Item } from '../store/store.ts';
-import { batchSources } from './batch-sources.ts';
+import { type Batch, batchSources } from './batch-sources.ts';
 import { deliver } from './deliver.ts';
-import { type Due, endLook, getDue, longestWait } from './due.ts';
-import {
-  afterLook,
-  afterNoLook,
-  deservesLook,
-  type Judged,
-  loadJudged,
-  restsOn,
-  saveJudged,
-  unjudged,
-} from './judged.ts';
-import { type DiagnoseMessage, isDiagnoseMessage } from './queues.ts';
+import { beginLook, type Due, endLook, longestWait } from './due.ts';
+import { type Examined, examine, marksOf } from './examine.ts';
+import { afterNoLook, deservesLook, unjudged, unseen } from './judged.ts';
 import { type Failures, type Runtime, survivors } from './runtime.ts';
-import { isProblem, seenInHistory, sightingOf, track } from './track.ts';
+import { getWatch, saveWatch, type Watch } from './watch.ts';
 
-interface Look {
+export interface Look {
   history: string;
   due: Item<Due>;
   calls: Call[];
   judged: Judged;
+  watch?: Watch;
+  /** The findings that it holds open. */
+  known: TrackedFinding[];
 }
 
-type Finished = Look & { verdict: Verdict; tracked: TrackedFinding[] };
-
 const lockPoll = 30 * second;
-const lookupsPerBatch = 5;
 
-async function close(runtime: Runtime, { history, due }: Look, judged: Judged): Promise<undefined> {
+async function close(
+  runtime: Runtime,
+  { history, due }: Pick<Look, 'history' | 'due'>,
+  judged: Judged,
+): Promise<undefined> {
   await saveJudged(runtime.store, history, judged);
   const at = judged.inDoubt?.until;
   await endLook(runtime, due, at === undefined ? undefined : { since: at, at, by: at });
 }
 
+/** Healthy calls may end a finding, and late ones may change what earlier calls meant. That is left to the sweep. */
+async function passOver(runtime: Runtime, look: Omit<Look, 'known'>): Promise<undefined> {
+  const { history, calls, judged, watch } = look;
+  const matters = ({ time }: Call): boolean => !!watch && (watch.findings.length > 0 || time < watch.lookedAt);
+  if (watch?.answers && unseen(calls, judged).some(matters))
+    await saveWatch(runtime.store, history, { ...watch, answers: undefined });
+  return close(runtime, look, afterNoLook(calls, judged));
+}
+
 /** Gives nothing for a history that is not due, has nothing new to tell, or is still being applied. */
-async function begin(runtime: Runtime, history: string, states: () => Promise<States>): Promise<Look | undefined> {
-  const due = await getDue(runtime, history);
+async function begin(runtime: Runtime, history: string, batch: Batch): Promise<Look | undefined> {
+  const { store } = runtime;
+  const due = await beginLook(runtime, history);
   if (!due) return undefined;
+  const [{ calls, judged }, watch, index] = await Promise.all([
+    loadHistory(store, history),
+    getWatch(store, history),
+    batch.index(),
+  ]);
+  const look = { history, due, calls, judged, watch };
+  const states = await index.about(marksOf(calls));
   const now = Date.now();
-  if (due.value.at > now) return void (await runtime.timers({ history }, due.value.at));
+  if (!due.value.isRecheck && !deservesLook(calls, judged, states, now)) return passOver(runtime, look);
 
-  const [calls, judged] = await Promise.all([loadCalls(runtime.store, history), loadJudged(runtime.store, history)]);
-  const look = { history, due, calls, judged };
-  const read = await states();
-  if (!deservesLook(calls, judged, read, now)) return close(runtime, look, afterNoLook(calls, judged));
-
-  const running = unjudged(calls, judged).some(({ resource }) => isBeingApplied(resource, read, now));
-  if (!running || now >= due.value.since + longestWait) return look;
+  // Release 0.1.0 stored no watch, so only its findings say which history they belong to.
+  const isFormat1 = !watch && (due.value.isRecheck || !judged.overcome);
+  const known = isFormat1
+    ? (await batch.findings()).filter(({ histories }) => history in histories)
+    : await getFindings(store, watch?.findings ?? []);
+  const resources = [
+    ...unjudged(calls, judged).map(({ resource }) => resource),
+    ...known.map(({ finding }) => finding.resource.id),
+  ];
+  const running = uniq(resources).some((resource) => isBeingApplied(resource, states, now));
+  if (!running || now >= due.value.since + longestWait) return { ...look, known };
   return void (await endLook(runtime, due, { ...due.value, at: now + lockPoll, by: now + lockPoll }));
 }
 
-async function trackFindings(runtime: Runtime, look: Look, verdict: Verdict): Promise<Finished> {
-  const { history, calls, judged } = look;
-  const { states } = verdict.evidence;
-  const fresh = verdict.findings.filter((finding) => isProblem(finding) && restsOn(finding, unjudged(calls, judged)));
-  const tracking = fresh.map((finding) =>
-    track(runtime, finding.id, seenInHistory(history, finding, sightingOf(finding, states, calls))),
-  );
-  return { ...look, verdict, tracked: (await Promise.all(tracking)).flat() };
+/** A look that has been judged. It holds no calls any more. */
+type Done = Pick<Look, 'history' | 'due'> & Examined;
+
+async function finish(runtime: Runtime, look: Done): Promise<undefined> {
+  for (const finding of look.fresh) {
+    const isRepairable = finding.remedies.length > 0 && !finding.isTest;
+    if (isRepairable && !isSuppressed(finding, runtime.config, Date.now()))
+      await runtime.repairs?.({ finding: finding.id });
+  }
+  if (look.watched) await saveWatch(runtime.store, look.history, look.watched);
+  return close(runtime, look, look.remembered);
 }
 
-async function finish(runtime: Runtime, look: Finished): Promise<undefined> {
-  const now = Date.now();
-  for (const { finding } of look.tracked) {
-    const repairable = finding.remedies.length > 0 && !isSuppressed(finding, runtime.config, now);
-    if (repairable) await runtime.repairs?.({ finding: finding.id });
-  }
-  return close(runtime, look, afterLook(look.calls, look.judged, look.verdict, now));
-}
+/** They share a read of EC2, and all their calls are in memory at once. */
+const historiesAtOnce = 20;
 
 /** Diagnoses the histories that are due. Calls are marked as judged last, so a look that dies is simply made again. */
-async function look(runtime: Runtime, histories: string[]): Promise<Failures> {
+export async function look(runtime: Runtime, histories: string[]): Promise<Failures> {
   const failures: Failures = new Map();
-  const sources = batchSources(runtime, lookupsPerBatch);
-  const named = histories.map((history) => ({ history }));
-  const looks = await survivors(named, failures, ({ history }) => begin(runtime, history, sources.states));
-  const finished = await survivors(looks, failures, async (look) =>
-    trackFindings(runtime, look, await diagnose(look.calls, sources, Date.now())),
+  const batch = batchSources(runtime);
+  const judge = async (one: Look) => ({ history: one.history, due: one.due, ...(await examine(runtime, one, batch)) });
+  const done: Done[] = [];
+  for (const some of chunk(histories, historiesAtOnce)) {
+    const named = some.map((history) => ({ history }));
+    const looks = await survivors(named, failures, ({ history }) => begin(runtime, history, batch));
+    done.push(...(await survivors(looks, failures, judge)));
+  }
+  await deliver(
+    runtime,
+    done.flatMap(({ tracked }) => tracked),
   );
-  const tracked = finished.flatMap((look) => look.tracked);
-  await deliver(runtime, tracked);
-  await survivors(finished, failures, (look) => finish(runtime, look));
+  await survivors(done, failures, (one) => finish(runtime, one));
   return failures;
-}
-
-async function timerIn(body: string): Promise<DiagnoseMessage> {
-  const message = parseJsonText(body, 'The message');
-  if (!isDiagnoseMessage(message)) throw new InputError('The message is not a timer.');
-  return message;
-}
-
-/** Does what a batch of timers asks for, each thing once. */
-export async function answerTimers(runtime: Runtime, bodies: string[]): Promise<PromiseSettledResult<void>[]> {
-  const results = await Promise.allSettled(bodies.map(timerIn));
-  const timers = results.flatMap((result) => ('value' in result ? [result.value] : []));
-  const failures = await look(runtime, uniq(timers.flatMap((timer) => ('history' in timer ? [timer.history] : []))));
-  if (timers.some((timer) => 'deliver' in timer)) await deliver(runtime, await listFindings(runtime.store));
-  return results.map((result) => {
-    if (result.status === 'rejected') return result;
-    const reason = 'history' in result.value && failures.get(result.value.history);
-    return reason ? { status: 'rejected', reason } : { status: 'fulfilled', value: undefined };
-  });
 }

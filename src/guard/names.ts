@@ -29,6 +29,9 @@ export function setting(name: keyof typeof environment): string {
   return value;
 }
 
+/** What `tfmedic doctor --self-test` sends for a pre-shared key. It is no secret, so it can be looked for. */
+export const dummyKey = 'tfmedic_self_test_dummy_key';
+
 export const metricNamespace = 'tfmedic';
 
 /** All are counts, with the one dimension `service`. */
@@ -40,5 +43,6 @@ export type Metric =
   | 'NoticesSent'
   | 'DeliveryFailures'
   | 'MessageFailures'
+  | 'UnreadEvents'
   | 'UnreadableStates'
   | 'RegionsNotAudited';

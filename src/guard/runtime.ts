@@ -3,9 +3,12 @@ import type { AwsSettings } from '../aws/settings.ts';
 import type { Config } from '../config/config.ts';
 import type { Sources } from '../engine/verdicts.ts';
 import type { Channel } from '../notify/notice.ts';
+import type { Lookup } from '../sources/cloudtrail/lookup.ts';
+import type { Listing } from '../sources/terraform/listing.ts';
 import type { Store } from '../store/store.ts';
 import type { Metric } from './names.ts';
 import type { DiagnoseMessage, Queue, RepairMessage } from './queues.ts';
+import type { StateIndex } from './state-index.ts';
 
 /** Fields are ids, names and counts, never an event or an answer from AWS. */
 type Log = Record<'info' | 'warn' | 'error', (message: string, fields: Record<string, unknown>) => void>;
@@ -22,13 +25,13 @@ export interface Core {
 
 export interface Runtime extends Core {
   sources: Required<Sources>;
+  listStates(): Promise<Listing>;
+  index(): Promise<StateIndex>;
+  lookup: Lookup;
   channels: Channel[];
   /** Absent when repair is off. */
   repairs?: Queue<RepairMessage>;
 }
-
-/** How many histories or items are worked on at once. */
-export const concurrency = 16;
 
 /** The error of each history that failed. */
 export type Failures = Map<string, unknown>;

@@ -1,84 +1,112 @@
-import { isEqual, omit } from 'es-toolkit';
-import type { Verdict } from '../engine/judge.ts';
-import type { Call } from '../model/call.ts';
-import type { States } from '../model/declaration.ts';
-import type { Finding } from '../model/finding.ts';
-import { type Sighting, type TrackedFinding, updateFinding } from '../store/findings.ts';
-import type { Core } from './runtime.ts';
+import { mapValues, omit, pickBy, uniqBy } from 'es-toolkit';
+import { distinctEntries } from '../model/entry.ts';
+import { beyond, type Ending, type Extent, entriesOf, extentOf, type Finding, isAtLeast } from '../model/finding.ts';
+import { describeRules } from '../model/rule.ts';
+import { type Sighting, type Told, type TrackedFinding, updateFinding } from '../store/findings.ts';
+import { owedTo } from './owed.ts';
+import type { Runtime } from './runtime.ts';
 
-export type Reason = NonNullable<TrackedFinding['resolved']>['reason'];
+/** What sees a finding: a history by its name, or the audit. */
+export type Witness = { history: string } | 'audit';
 
 export type Update = (tracked: TrackedFinding | undefined) => TrackedFinding | undefined;
 
-/** What is only `info` never alerts, and a problem that has come down to that is over. */
-export const isProblem = ({ severity }: Finding): boolean => severity !== 'info';
+export type Seen = Sighting & { finding: Finding };
 
-/** The problems that a verdict shows, settled or not. */
-export function problemsIn({ findings, pending }: Verdict): Finding[] {
-  return [...findings, ...pending.map(({ finding }) => finding)].filter(isProblem);
+export function seenBy(witness: Witness, tracked: TrackedFinding | undefined): Seen | undefined {
+  const sighting = witness === 'audit' ? tracked?.audit : tracked?.histories[witness.history];
+  return tracked && sighting && { finding: tracked.finding, ...sighting };
 }
 
-export function sightingOf({ events }: Finding, states: States, calls: Call[] = []): Sighting {
-  const stored = new Set(calls.map(({ id }) => id));
+export const extentOfAll = (finding: Finding): Extent => extentOf(entriesOf(finding));
+
+/** What calls show says more than an audit can, so the first leads, and another adds only what it alone has. */
+function merged(first: Finding, other: Finding): Finding {
+  if (beyond(extentOfAll(other), extentOfAll(first)).length === 0) return first;
+  const [lead, rest] = isAtLeast(first.severity, other.severity) ? [first, other] : [other, first];
+  const both = <T>(pick: (finding: Finding) => T[]): T[] =>
+    uniqBy([lead, rest].flatMap(pick), (item) => JSON.stringify(item));
   return {
-    unreadable: states.unreadable.map(({ name }) => name),
-    firstCall: events.find(({ id }) => stored.has(id))?.id,
+    ...lead,
+    conceals: lead.conceals || rest.conceals,
+    summary: `${lead.summary} ${rest.summary}`,
+    addresses: both(({ addresses }) => addresses),
+    owners: both(({ owners }) => owners),
+    evidence: both(({ evidence }) => evidence),
+    fix: [...lead.fix, ...rest.fix],
+    doubts: both(({ doubts }) => doubts),
+    rules: distinctEntries([...lead.rules, ...rest.rules]),
+    entries: both(entriesOf),
+    events: first.events,
+    remedies: first.remedies,
   };
 }
 
-/** A finding that went away along with a state proves nothing. */
-export function lostSight({ unreadable }: Sighting, states: States): boolean {
-  return states.unreadable.some(({ name }) => !unreadable.includes(name));
+function withSighting(tracked: TrackedFinding, witness: Witness, seen: Seen | undefined): TrackedFinding {
+  const others = mapValues(tracked.histories, (_, history) => seenBy({ history }, tracked));
+  const histories = pickBy(witness === 'audit' ? others : { ...others, [witness.history]: seen }, Boolean) as Record<
+    string,
+    Seen
+  >;
+  const audit = witness === 'audit' ? seen : seenBy('audit', tracked);
+  const findings = [...Object.values(histories), audit].flatMap((one) => one?.finding ?? []);
+  const stored = (one: Seen): Sighting => (findings.length > 1 ? one : omit(one, ['finding']));
+  const finding = findings.length > 0 ? findings.reduce(merged) : tracked.finding;
+  return { ...tracked, finding, histories: mapValues(histories, stored), audit: audit && stored(audit) };
 }
 
-/** A problem that comes back after it was resolved starts afresh, and alerts again. */
-function stillOrNewlyOpen(tracked: TrackedFinding | undefined, finding: Finding): TrackedFinding {
-  return tracked && !tracked.resolved ? tracked : { finding, openedAt: Date.now(), count: 1, histories: {}, told: {} };
+/** Release 0.1.0 stored no entries. A channel had been told of the finding as it stood, with its rules. */
+function toldInFormat1(before: Finding, now: Finding): Extent {
+  const had = new Set(before.rules.map(({ key }) => key));
+  const added = new Set(now.rules.flatMap((rule) => (had.has(rule.key) ? [] : describeRules([rule]))));
+  const known = entriesOf(now).filter(({ entry }) => !added.has(entry));
+  return mapValues(extentOf(known), (severity) => (isAtLeast(before.severity, severity) ? severity : before.severity));
+}
+
+/** A problem that comes back starts afresh, and is announced again even where its end has not been. */
+function reopened(finding: Finding, told: TrackedFinding['told'] = {}): TrackedFinding {
+  const unfinished = pickBy(told, ({ resolved }) => !resolved) as typeof told;
+  const owed = mapValues(unfinished, (one): Told => ({ ...one, count: 0 }));
+  return { finding, openedAt: Date.now(), count: 1, histories: {}, told: owed };
 }
 
 const lastEventTime = ({ events }: Finding): string => events.at(-1)?.time ?? '';
 
-/** Seeing the same calls again changes nothing, so a look may be repeated. */
-export function seenInHistory(history: string, finding: Finding, sighting: Sighting): Update {
+/** Seeing the same again changes nothing, so a look may be repeated. */
+export function sighted(witness: Witness, seen: Seen): Update {
   return (tracked) => {
-    const open = stillOrNewlyOpen(tracked, finding);
-    const count = open.count + Number(lastEventTime(finding) > lastEventTime(open.finding));
-    return { ...open, finding, count, histories: { ...open.histories, [history]: sighting } };
-  };
-}
-
-/** What the calls showed says more than an audit can, so it stays. */
-export function seenInAudit(finding: Finding, audit: Sighting): Update {
-  return (tracked) => {
-    const open = stillOrNewlyOpen(tracked, finding);
-    return { ...open, audit, finding: Object.keys(open.histories).length > 0 ? open.finding : finding };
+    const open = tracked && !tracked.resolved ? tracked : reopened(seen.finding, tracked?.told);
+    const next = withSighting(open, witness, seen);
+    const count = open.count + Number(lastEventTime(seen.finding) > lastEventTime(open.finding));
+    const told = mapValues(open.told, (one) => ({
+      ...one,
+      extent: one.extent ?? toldInFormat1(open.finding, next.finding),
+    }));
+    return { ...next, count, told };
   };
 }
 
 /** Neither a history nor an audit resolves what the other still sees. */
-function resolvedIfUnseen(tracked: TrackedFinding, reason: Reason): TrackedFinding {
-  const seen = tracked.audit || Object.keys(tracked.histories).length > 0;
-  return seen ? tracked : { ...tracked, resolved: { at: Date.now(), reason } };
-}
-
-export const goneFromAudit: Update = (tracked) => tracked?.audit && resolvedIfUnseen(omit(tracked, ['audit']), 'gone');
-
-/** Replaces or, given a reason, ends what a history saw, unless a newer look has written in the meantime. */
-export function rechecked(history: string, read: TrackedFinding, outcome: Sighting | Reason): Update {
+export function lostFromSight({ channels, config }: Runtime, witness: Witness, ending: Ending): Update {
   return (tracked) => {
-    if (!tracked || tracked.count !== read.count || !isEqual(tracked.histories, read.histories)) return undefined;
-    return typeof outcome === 'string'
-      ? resolvedIfUnseen({ ...tracked, histories: omit(tracked.histories, [history]) }, outcome)
-      : { ...tracked, histories: { ...tracked.histories, [history]: outcome } };
+    if (!tracked || !seenBy(witness, tracked)) return undefined;
+    const rest = withSighting(tracked, witness, undefined);
+    if (rest.audit || Object.keys(rest.histories).length > 0) return rest;
+    // Only now is it known which channels missed it. One that is added later has missed nothing.
+    const missed = channels.filter(
+      (channel) => owedTo(channel, [tracked], config, Date.now())[0]?.notice.kind === 'opened',
+    );
+    const untold = Object.fromEntries(missed.map(({ name }) => [name, { count: 0, resolved: false }]));
+    return { ...rest, resolved: { at: Date.now(), ...ending }, told: { ...tracked.told, ...untold } };
   };
 }
 
 const isOpen = (tracked?: TrackedFinding): boolean => tracked !== undefined && !tracked.resolved;
 
 /** Makes a change, writing only if it is one, and logs a finding that opens or is resolved by it. */
-export async function track(core: Core, id: string, change: Update): Promise<TrackedFinding[]> {
+export async function track(runtime: Runtime, id: string, change: Update): Promise<TrackedFinding[]> {
   let wasOpen = false;
-  const tracked = await updateFinding(core.store, id, (before) => {
+  const tracked = await updateFinding(runtime.store, id, (before) => {
     wasOpen = isOpen(before);
     const after = change(before);
     return JSON.stringify(after) === JSON.stringify(before) ? undefined : after;
@@ -87,8 +115,8 @@ export async function track(core: Core, id: string, change: Update): Promise<Tra
   if (wasOpen !== isOpen(tracked)) {
     const { cause, severity, resource } = tracked.finding;
     const fields = { finding: id, cause, severity, resource: resource.id, reason: tracked.resolved?.reason };
-    core.log.info(wasOpen ? 'Finding resolved' : 'Finding opened', fields);
-    core.count(wasOpen ? 'FindingsResolved' : 'FindingsOpened');
+    runtime.log.info(wasOpen ? 'Finding resolved' : 'Finding opened', fields);
+    runtime.count(wasOpen ? 'FindingsResolved' : 'FindingsOpened');
   }
   return [tracked];
 }

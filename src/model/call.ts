@@ -29,6 +29,8 @@ export interface CallBase extends Scope {
   planned?: boolean;
   /** Worked out from Terraform's output, which gives its order but neither its time nor its caller. */
   fromOutput?: boolean;
+  /** It failed, and the guard has since seen that mended in a way that leaves no call. */
+  isOvercome?: boolean;
   /** It may have asked for more than is known of it. */
   isPartial?: boolean;
   /** The values of its resource that the plan marks sensitive, where no state has that resource yet. */
@@ -131,6 +133,8 @@ export interface Caller {
   /** Such as `Terraform 1.9.5, AWS provider 5.70.0`, `AWS CLI` or `console`. */
   tool?: string;
   toolchain?: Toolchain;
+  /** `tfmedic doctor --self-test`, which plays Terraform's part. */
+  isTest?: boolean;
 }
 
 export function describeCaller({ name, tool }: Caller): string {

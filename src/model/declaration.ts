@@ -140,7 +140,7 @@ export interface States {
   /** Never to be taken for empty. `ruledOut` is by the user's own choice to make no network call. */
   unreadable: { name: string; reason: string; ruledOut?: boolean }[];
   /** Earlier copies, and those that the configuration skips. */
-  leftOut?: { name: string; reason: string }[];
+  leftOut?: { name: string; reason: string; isCopy?: boolean }[];
   /** The source that was given, beside no state in particular. */
   source?: Source;
   /** An apply is running on these. They are in `readable` too. */
@@ -173,9 +173,16 @@ export function indexByResource(declarations: Declaration[]): Map<string, Declar
   return indexBy(declarations, resourcesDeclaredBy);
 }
 
+/** The names of the states that declare a resource, or something under it. */
+export function holdingStates(resource: string, { byResource }: States): string[] {
+  return [...new Set(byResource.get(resource)?.flatMap(({ kind, state }) => (kind === 'workload' ? [] : state.name)))];
+}
+
 /** A lock that is older than this was left by a run that died. */
 const longestApply = 3 * hour;
 
+/** By a stack that has a part in it. Nothing tells which stack will take in a resource that no state has. */
 export function isBeingApplied(resource: string, states: States, now: number): boolean {
-  return locksOn(resource, states).some(({ since = now }) => now - since < longestApply);
+  const holders = holdingStates(resource, states);
+  return states.locked.some(({ name, since = now }) => holders.includes(name) && now - since < longestApply);
 }

@@ -79,6 +79,8 @@ export interface Finding extends Scope {
   places?: (Place & { address: string })[];
   /** Values that Terraform marks sensitive are hidden in its text, and only `remedies` still has them. */
   conceals?: boolean;
+  /** `tfmedic doctor --self-test` caused it. */
+  isTest?: boolean;
   /** What happened, in one line. */
   summary: string;
   why: string;
@@ -96,3 +98,31 @@ export interface Finding extends Scope {
 
 /** A finding as data for others. */
 export const published = (finding: Finding): Finding => (finding.conceals ? { ...finding, remedies: [] } : finding);
+
+export type FindingEntry = NonNullable<Finding['entries']>[number];
+
+export const entriesOf = ({ entries, severity }: Finding): FindingEntry[] => entries ?? [{ entry: '', severity }];
+
+export const worstOf = (all: Severity[]): Severity | undefined => severities.find((one) => all.includes(one));
+
+/** The severity of each entry of a finding. */
+export type Extent = Record<string, Severity>;
+
+export function extentOf(entries: FindingEntry[]): Extent {
+  const mildestFirst = severities.toReversed().flatMap((one) => entries.filter(({ severity }) => severity === one));
+  return Object.fromEntries(mildestFirst.map(({ entry, severity }) => [entry, severity]));
+}
+
+/** The entries that `other` lacks, or has as less severe. */
+export function beyond(extent: Extent, other: Extent): string[] {
+  return Object.entries(extent).flatMap(([entry, severity]) =>
+    Object.hasOwn(other, entry) && isAtLeast(other[entry] ?? 'info', severity) ? [] : entry,
+  );
+}
+
+/** Why a finding is no longer open. `expired` is not fixed: what showed it can no longer be read. */
+export interface Ending {
+  reason: 'gone' | 'deleted' | 'expired' | 'replaced';
+  /** The finding that explains the same problem better. */
+  replacedBy?: Pick<Finding, 'id' | 'cause'>;
+}

@@ -64,16 +64,12 @@ function routed({ name, digests, updates = false, send }: Sender, routes: Route[
   const matches = (finding: Finding, { severity = 'low', tag }: Route): boolean =>
     isAtLeast(finding.severity, severity) && hasTags(finding, tag);
   const wants = (finding: Finding): boolean =>
-    (routes.length > 0 ? routes : [{}]).some((route) => matches(finding, route));
-  const narrowed = (notice: Notice): Notice =>
-    notice.kind === 'digest'
-      ? { ...notice, opened: notice.opened.filter(wants), resolved: notice.resolved.filter(wants) }
-      : notice;
+    finding.isTest || (routes.length > 0 ? routes : [{}]).some((route) => matches(finding, route));
   return {
     name,
     digests,
     accepts: (notice) =>
       notice.kind === 'test' || ((updates || notice.kind !== 'repeated') && findingsOf(notice).some(wants)),
-    send: (notice, thread) => send(narrowed(notice), AbortSignal.timeout(patience), thread),
+    send: (notice, thread) => send(notice, AbortSignal.timeout(patience), thread),
   };
 }

@@ -12,6 +12,8 @@ const mostBytes = 250_000;
 const detailTypes: Record<Notice['kind'], string> = {
   opened: 'Finding Opened',
   repeated: 'Finding Repeated',
+  worsened: 'Finding Worsened',
+  eased: 'Finding Eased',
   resolved: 'Finding Resolved',
   digest: 'Digest',
   repair: 'Repair',
@@ -26,7 +28,7 @@ export function eventBridgeSend({ accountName, notify }: Config, aws: AwsSetting
     const entry = {
       EventBusName: bus,
       Source: 'tfmedic',
-      DetailType: detailTypes[notice.kind],
+      DetailType: detailTypes[detail.kind],
       Detail: JSON.stringify(detail),
     };
     // The call succeeds even when its entry fails.

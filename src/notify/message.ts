@@ -2,12 +2,19 @@ import { type Finding, published, type Severity, severities } from '../model/fin
 import { clip } from '../report/printable.ts';
 import { consoleLink, counted, describeResource, tally } from '../report/wording.ts';
 import { abridge, longestText } from './abridge.ts';
-import { type FindingNotice, findingsOf, type Notice, type RepairNotice, type Resolution } from './notice.ts';
+import {
+  type DigestList,
+  digestLists,
+  type FindingNotice,
+  findingsOf,
+  type Notice,
+  type RepairNotice,
+} from './notice.ts';
 
 type Brief = Pick<Finding, 'id' | 'cause' | 'severity' | 'account' | 'region' | 'summary'> & { resource: string };
 
 /** A notice as every channel tells it. Programs get it as JSON. */
-export interface Message {
+export interface Message extends Pick<FindingNotice, 'reason' | 'replacedBy' | 'change' | 'missed'> {
   version: 1;
   kind: Notice['kind'];
   title: string;
@@ -18,12 +25,13 @@ export interface Message {
   eventId?: string;
   requestId?: string;
   count?: number;
-  reason?: Resolution;
+  /** Where the kind is `test` and there is a finding: the kind that a real one would have. */
+  tests?: Notice['kind'];
   consoleLink?: string;
   finding?: Finding;
   repair?: { id?: string; outcome: RepairNotice['outcome']; text: string; risks: string[]; steps: string[] };
   /** The lists are worst first, and may be shorter than the totals. */
-  digest?: { opened: Brief[]; resolved: Brief[]; total: number };
+  digest?: Record<DigestList, Brief[]> & { total: number };
   /** Lists or long texts were cut to fit the channel. */
   abridged?: true;
 }
@@ -38,23 +46,30 @@ const repairTitles: Record<RepairNotice['outcome'], string> = {
   'rolled-back': 'Repair rolled back',
 };
 
+const endings = { gone: 'Resolved', deleted: 'Resolved', expired: 'Closed unverified', replaced: 'Replaced' };
+
 function statusOf(notice: FindingNotice | RepairNotice): string {
   if (notice.kind === 'repair') return repairTitles[notice.outcome];
-  if (notice.kind !== 'resolved') return notice.finding.severity.toUpperCase();
-  return notice.reason === 'expired' ? 'Closed unverified' : 'Resolved';
+  const { kind, finding, reason = 'gone' } = notice;
+  if (kind === 'resolved') return endings[reason];
+  const severity = finding.severity.toUpperCase();
+  return kind === 'worsened' || kind === 'eased' ? `${severity}, ${kind}` : severity;
 }
 
 function titleOf(notice: Notice): string {
   if (notice.kind === 'test') return 'Test message: alerts from tfmedic arrive here';
   if (notice.kind === 'digest') {
-    const { opened, resolved } = notice;
+    const { opened = [], changed = [], resolved = [], closed = [] } = notice;
     const news = [
       opened.length > 0 && `${counted(opened.length, 'new finding')} (${tally(opened)})`,
+      changed.length > 0 && `${counted(changed.length, 'finding')} changed (${tally(changed)})`,
       resolved.length > 0 && `${counted(resolved.length, 'finding')} resolved`,
+      closed.length > 0 && `${counted(closed.length, 'finding')} replaced or closed unverified`,
     ];
     return news.filter(Boolean).join(', ');
   }
-  return `${statusOf(notice)}: ${notice.finding.cause} on ${describeResource(notice.finding.resource)}`;
+  const { cause, resource, isTest } = notice.finding;
+  return `${isTest ? 'Self-test, nothing to do: ' : ''}${statusOf(notice)}: ${cause} on ${describeResource(resource)}`;
 }
 
 const bySeverity = (a: Finding, b: Finding): number => severities.indexOf(a.severity) - severities.indexOf(b.severity);
@@ -77,8 +92,8 @@ function briefs(findings: Finding[], most: number): Brief[] {
 function detailsOf(notice: Notice, most: number): Partial<Message> {
   if (notice.kind === 'test') return {};
   if (notice.kind === 'digest') {
-    const total = findingsOf(notice).length;
-    return { digest: { opened: briefs(notice.opened, most), resolved: briefs(notice.resolved, most), total } };
+    const lists = Object.fromEntries(digestLists.map((list) => [list, briefs(notice[list] ?? [], most)]));
+    return { digest: { ...(lists as Record<DigestList, Brief[]>), total: findingsOf(notice).length } };
   }
   const { finding } = notice;
   const { id: eventId, requestId } = finding.events.findLast(({ error }) => error) ?? finding.events.at(-1) ?? {};
@@ -88,7 +103,12 @@ function detailsOf(notice: Notice, most: number): Partial<Message> {
     consoleLink: consoleLink(finding),
     finding: Number.isFinite(most) ? abridge(finding, most) : published(finding),
   };
-  if (notice.kind !== 'repair') return { count: notice.count, reason: notice.reason, ...about };
+  if (notice.kind !== 'repair') {
+    const { count, reason, replacedBy, missed, change } = notice;
+    const some = (entries: string[]): string[] => entries.slice(0, most).map((entry) => clip(entry, longestText(most)));
+    const cut = change && { ...change, worse: some(change.worse), better: some(change.better) };
+    return { count, reason, replacedBy, missed, change: cut, ...about };
+  }
   const { repair: id, outcome, text, risks, steps } = notice;
   const rest = steps.length > most ? [`and ${counted(steps.length - most, 'more step')}`] : [];
   const shown = [...steps.slice(0, most).map((step) => clip(step, longestText(most))), ...rest];
@@ -98,7 +118,8 @@ function detailsOf(notice: Notice, most: number): Partial<Message> {
 export function messageOf(notice: Notice, accountName: string | undefined, most: number): Message {
   return {
     version: 1,
-    kind: notice.kind,
+    // What acts on findings must not act on a test.
+    ...(findingsOf(notice).some(({ isTest }) => isTest) ? { kind: 'test', tests: notice.kind } : { kind: notice.kind }),
     title: clip(titleOf(notice), 250),
     accountName,
     severity: findingsOf(notice).toSorted(bySeverity)[0]?.severity,

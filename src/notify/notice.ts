@@ -1,23 +1,23 @@
-import type { Finding } from '../model/finding.ts';
+import type { Ending, Finding, Severity } from '../model/finding.ts';
 
-export type Resolution = 'gone' | 'deleted' | 'expired';
-
-export interface FindingNotice {
+export interface FindingNotice extends Partial<Ending> {
   /** `repeated` never makes a new message: it updates the first one, where a channel can. */
-  kind: 'opened' | 'repeated' | 'resolved';
+  kind: 'opened' | 'repeated' | 'worsened' | 'eased' | 'resolved';
   finding: Finding;
   /** How often the problem has been seen. */
   count: number;
-  /** Why it is resolved; `gone` where absent. `expired` is not fixed: there is no evidence left to judge it by. */
-  reason?: Resolution;
+  /** Since this channel last heard: the entries that are new or worse, those that are gone or milder, and how bad it was. */
+  change?: { worse: string[]; better: string[]; was?: Severity };
+  /** It is over, and this channel could not be told while it was open. */
+  missed?: boolean;
 }
 
 /** One message in place of a storm of them. */
-interface DigestNotice {
-  kind: 'digest';
-  opened: Finding[];
-  resolved: Finding[];
-}
+type DigestNotice = { kind: 'digest' } & { [List in DigestList]?: Finding[] };
+
+/** Those that are `closed` were replaced, or could not be verified. */
+export const digestLists = ['opened', 'changed', 'resolved', 'closed'] as const;
+export type DigestList = (typeof digestLists)[number];
 
 export interface RepairNotice {
   kind: 'repair';
@@ -38,7 +38,7 @@ export type Notice = FindingNotice | DigestNotice | RepairNotice | { kind: 'test
 
 export function findingsOf(notice: Notice): Finding[] {
   if (notice.kind === 'test') return [];
-  return notice.kind === 'digest' ? [...notice.opened, ...notice.resolved] : [notice.finding];
+  return notice.kind === 'digest' ? digestLists.flatMap((list) => notice[list] ?? []) : [notice.finding];
 }
 
 /** A plain sender. Sending once only, and trying again later, are up to the caller. */

@@ -22,8 +22,9 @@ const mostInMessage = 12_000;
 
 function markOf({ kind, reason, severity = 'info', digest }: Message): string {
   if (kind === 'repair') return '🔧';
-  if (reason === 'expired') return '❔';
-  return kind === 'resolved' || kind === 'test' || digest?.opened.length === 0 ? '✅' : marks[severity];
+  if (digest && digest.opened.length + digest.changed.length === 0) return digest.closed.length > 0 ? '❔' : '✅';
+  if (reason === 'expired' || reason === 'replaced') return '❔';
+  return kind === 'resolved' || kind === 'test' ? '✅' : marks[severity];
 }
 
 /** `verbatim` stops Slack from making links and mentions out of bare words. */

@@ -14,18 +14,21 @@ export interface SlackSettings {
   slackApi?: string;
 }
 
-type Api = (method: string, body: object) => Promise<{ channel: string; ts: string } | undefined>;
+/** An error that was expected comes back as its word. */
+type Api = (method: string, body: object, expected?: RegExp) => Promise<{ channel: string; ts: string } | string>;
 
-/** Its answer is undefined for a message that someone has deleted. */
 function botApi(url: string, token: string, signal: AbortSignal): Api {
-  return async (method, body) => {
+  return async (method, body, expected) => {
     const text = await postToSlack(`${url}/${method}`, body, signal, token);
     const [, answer] = attempt(() => JSON.parse(text));
     if (answer?.ok) return answer;
-    if (answer?.error === 'message_not_found') return undefined;
+    if (expected?.test(answer?.error)) return answer.error;
     throw refusal(answer?.error ?? 'internal_error');
   };
 }
+
+/** Someone has deleted the first message, or the workspace lets nobody change it. */
+const unchangeable = /^(message_not_found|cant_update_message|edit_window_closed)$/;
 
 /** A thread is the channel's id, which `chat.update` needs in place of its name, and the first message's time. */
 async function sendAsBot(
@@ -35,18 +38,21 @@ async function sendAsBot(
   message: SlackMessage,
   thread?: string,
 ): Promise<string | undefined> {
-  const [channel, ts] = thread?.split(' ') ?? [];
-  const changesFirst = kind === 'repeated' || kind === 'resolved';
-  const updated = ts && changesFirst && (await api('chat.update', { channel, ts, ...message }));
+  const [channel, ts] = kind === 'opened' ? [] : (thread?.split(' ') ?? []);
+  const update =
+    ts && kind !== 'repair' ? await api('chat.update', { channel, ts, ...message }, unchangeable) : undefined;
   if (kind === 'repeated') return thread;
-  const inThread = updated || (ts && kind === 'repair');
-  const place = inThread ? { channel, thread_ts: ts } : { channel: to };
+  const isInThread = ts !== undefined && update !== 'message_not_found';
+  const isUpdated = typeof update === 'object';
+  // A reply is seen only by those who follow the thread, and a first message that stands unchanged misleads the rest.
+  const isForAll = kind === 'worsened' || (kind !== 'repair' && !isUpdated);
   const posted = await api('chat.postMessage', {
-    ...place,
-    ...(updated ? { text: message.text } : message),
+    ...(isInThread ? { channel, thread_ts: ts, reply_broadcast: isForAll } : { channel: to }),
+    ...(isUpdated && kind === 'resolved' ? { text: message.text } : message),
     unfurl_links: false,
   });
-  return posted && kind === 'opened' ? `${posted.channel} ${posted.ts}` : thread;
+  const startsThread = !isInThread && (kind === 'opened' || kind === 'worsened' || kind === 'eased');
+  return startsThread && typeof posted === 'object' ? `${posted.channel} ${posted.ts}` : thread;
 }
 
 /** The secret is read once, and again after a failure, since it may have been rotated. */

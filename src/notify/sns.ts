@@ -27,7 +27,9 @@ function attributesOf(message: Message): Record<string, MessageAttributeValue> {
 }
 
 function bodyOf(message: Message, format: Format): Pick<PublishInput, 'Message' | 'MessageStructure'> {
-  if (format === 'json') return { Message: JSON.stringify(message, null, 2) };
+  // SNS passes attributes on only with one body for all, so that one begins with the lines that a person reads.
+  if (format === 'json')
+    return { Message: JSON.stringify({ text: emailOf(outlineOf(message)).split('\n'), ...message }, null, 2) };
   if (format === 'amazon-q') return { Message: JSON.stringify(customNotification(message)) };
   const byProtocol = {
     default: JSON.stringify(message),

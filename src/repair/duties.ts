@@ -5,7 +5,8 @@ import type { Finding, Resource } from '../model/finding.ts';
 import { isStandIn } from '../model/rule.ts';
 import { day } from '../model/time.ts';
 import { getFinding } from '../store/findings.ts';
-import { historyOf, loadCalls } from '../store/history.ts';
+import { historyOf } from '../store/history.ts';
+import { loadHistory } from '../store/judged.ts';
 import type { Store } from '../store/store.ts';
 import { rememberTunnels } from '../store/tunnels.ts';
 import type { RepairContext } from './context.ts';
@@ -21,8 +22,8 @@ export type History = (resource: string) => Promise<Call[]>;
 /** Findings whose repair has to wait, for an apply to end, say. A queue would give up on them too soon. */
 const owed = 'repairs-owed';
 
-export function storedCalls(store: Store, { id }: Resource): Promise<Call[]> {
-  return loadCalls(store, historyOf(id));
+export async function storedCalls(store: Store, { id }: Resource): Promise<Call[]> {
+  return (await loadHistory(store, historyOf(id))).calls;
 }
 
 /** Whoever made a rule may have done so before the guard, or the events that were given, began. */

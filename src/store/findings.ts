@@ -1,22 +1,28 @@
-import type { Finding } from '../model/finding.ts';
+import { compact } from 'es-toolkit';
+import pMap from 'p-map';
+import type { Ending, Extent, Finding } from '../model/finding.ts';
 import { day } from '../model/time.ts';
 import { historyDays } from './history.ts';
-import { type Store, update } from './store.ts';
+import { concurrency, type Store, update } from './store.ts';
 
 /** What one source, a history or the audit of a region, last saw of a finding. */
 export interface Sighting {
-  /** The states that could not be read then. */
-  unreadable: string[];
+  /** The states that had a part in its resource then. */
+  states?: string[];
   /** The oldest of the history's calls that it rested on. */
   firstCall?: string;
-  /** The first look that no longer showed the problem. */
+  /** The first look that no longer showed all of the problem. */
   goneSince?: number;
+  /** Where several sources see it: as this one does. */
+  finding?: Finding;
 }
 
 /** What one channel has been told. */
-interface Told {
+export interface Told {
+  /** 0 where it was owed word of the opening, and has had none. */
   count: number;
   resolved: boolean;
+  extent?: Extent;
   thread?: string;
 }
 
@@ -29,8 +35,7 @@ export interface TrackedFinding {
   /** By the history's name. */
   histories: Record<string, Sighting>;
   audit?: Sighting;
-  /** `expired`: its calls have left the history, so nobody knows whether it is gone. */
-  resolved?: { at: number; reason: 'gone' | 'deleted' | 'expired' };
+  resolved?: Ending & { at: number };
   /** By the channel's name. */
   told: Record<string, Told>;
 }
@@ -39,6 +44,10 @@ const partition = 'findings';
 
 export async function getFinding(store: Store, id: string): Promise<TrackedFinding | undefined> {
   return (await store.get<TrackedFinding>({ partition, key: id }))?.value;
+}
+
+export async function getFindings(store: Store, ids: string[]): Promise<TrackedFinding[]> {
+  return compact(await pMap(ids, (id) => getFinding(store, id), { concurrency }));
 }
 
 /** Those that are open, and those resolved lately. */

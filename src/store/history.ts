@@ -1,6 +1,6 @@
 import type { Call } from '../model/call.ts';
 import { day, isoTime } from '../model/time.ts';
-import type { Store } from './store.ts';
+import type { Key, Store } from './store.ts';
 
 export const historyDays = 30;
 const mostCallsRead = 2000;
@@ -13,10 +13,15 @@ export function historyOf(resource: string): string {
 }
 
 /** A create that failed goes by the group's name, so the one that overcomes it is kept under the name as well. */
+export const historiesOf = (call: Call): string[] => [
+  ...new Set([historyOf(call.resource), ...(call.action === 'create-group' ? [call.name] : [])]),
+];
+
+export const placesOf = (call: Call): Key[] =>
+  historiesOf(call).map((history) => ({ partition: `calls ${history}`, key: `${isoTime(call.time)} ${call.id}` }));
+
 export async function saveCall(store: Store, call: Call): Promise<void> {
-  const key = `${isoTime(call.time)} ${call.id}`;
-  for (const history of new Set([historyOf(call.resource), ...(call.action === 'create-group' ? [call.name] : [])]))
-    await store.put({ partition: `calls ${history}`, key }, call, { expiresAt: historyExpiry() });
+  await Promise.all(placesOf(call).map((at) => store.put(at, call, { expiresAt: historyExpiry() })));
 }
 
 /** The latest calls of a history, oldest first. */

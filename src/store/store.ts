@@ -29,6 +29,9 @@ export interface Store {
   delete(at: Key, options?: { ifRevision?: string }): Promise<boolean>;
 }
 
+/** How many items are worked on at once. */
+export const concurrency = 16;
+
 export const formatVersion = 1;
 
 export function checkFormat(format: number, { partition, key }: Key): void {

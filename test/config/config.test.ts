@@ -50,6 +50,8 @@ test.each([
   [{ repair: 'auto' }, 'repair must be keys with values'],
   [{ audit: { regions: ['us-east-1', 'Frankfurt'] } }, 'audit.regions[1] must be a region'],
   [{ audit: { schedule: 'rate(1 days)' } }, 'audit.schedule must be an EventBridge schedule'],
+  [{ audit: { schedule: 'cron(0 6 * * * *)' } }, 'audit.schedule must be an EventBridge schedule'],
+  [{ audit: { schedule: 'cron(0 6 ? * ? *)' } }, 'audit.schedule must be an EventBridge schedule'],
   [{ audit: { schedule: 'cron(0 6 * * *)' } }, 'audit.schedule must be an EventBridge schedule'],
   [{ states: [{ s3: 'bucket/key' }] }, 'states[0].s3 must be s3://'],
   [{ notify: { slack: [{ tokenSecret: 'ssm:/a', channel: null }] } }, 'notify.slack[0].channel must be'],

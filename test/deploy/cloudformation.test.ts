@@ -38,3 +38,15 @@ it('leaves the stack of a StackSet alone', async () => {
   await fakeCloudFormation((form) => (form.has('StackName') ? missing : stacksXml({ name })));
   await expect(ownStack(new CloudFormationClient())).rejects.toThrow('belongs to a StackSet');
 });
+
+it('looks past the first page of events for why a create failed', async () => {
+  await fakeCloudFormation((form) => {
+    if (form.get('Action') === 'CreateStack') return '<StackId>id</StackId>';
+    if (form.get('Action') === 'DescribeStacks')
+      return form.get('StackName') === 'id' ? stacksXml({ name: 'tfmedic', status: 'DELETE_COMPLETE' }) : missing;
+    return form.has('NextToken')
+      ? eventsXml(event('Topic', 'CREATE_FAILED', 'denied'), event('tfmedic', 'CREATE_IN_PROGRESS', 'User Initiated'))
+      : `${eventsXml(event('Table', 'DELETE_COMPLETE', ''))}<NextToken>2</NextToken>`;
+  });
+  await expect(applyStack(new CloudFormationClient(), 'tfmedic', {})).rejects.toThrow('not created: Topic: denied');
+});

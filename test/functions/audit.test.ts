@@ -62,13 +62,36 @@ test.each([
     await guard.run(90);
     importRule(guard);
     await one(guard);
-    expect(guard.told()).toEqual([`opened ${cause}`]);
+    expect(guard.told().slice(0, 2)).toEqual([`opened ${cause}`, `worsened ${cause}`]);
+    expect(guard.told()).not.toContain(`resolved ${cause}`);
     await other(guard);
-    expect(guard.told()).toEqual([`opened ${cause}`, `resolved ${cause}`]);
+    expect(guard.told().at(-1)).toEqual(`resolved ${cause}`);
   },
 );
 
 test('a mistake in the payload is named', async () => {
   const guard = await guardForTest();
   await expect(guard.invoke('audit', { regions: 'all' })).rejects.toThrow('"regions" must be a list of strings');
+});
+
+test('an audit tells of a stray rule beside the one that a failed apply ran into', async () => {
+  const guard = await guardForTest({ account: accountWith({ [group]: ['tcp 80', 'tcp 22', 'tcp 23'] }), state });
+  guard.send(duplicate(guard.now()));
+  await guard.run(90);
+  await guard.invoke('audit');
+  expect(guard.cloud.published).toMatchObject([
+    { kind: 'opened' },
+    { kind: 'worsened', change: { worse: ['ingress tcp 23 from 10.0.0.0/16'] } },
+  ]);
+});
+
+test('a finding in the baseline is silent until it gains a rule', async () => {
+  const baseline = [{ cause, resource: group, entry: 'ingress tcp 22 from 10.0.0.0/16', severity: 'medium' }];
+  const guard = await guardForTest({ account: withStrayRule(group), state, config: { baseline } });
+  expect([await guard.invoke('audit'), guard.told()]).toMatchObject([{ suppressed: 1 }, []]);
+  guard.ec2.data = accountWith({ [group]: ['tcp 80', 'tcp 22', 'tcp 23'] });
+  await guard.invoke('audit');
+  expect(guard.cloud.published).toMatchObject([
+    { finding: { summary: expect.stringMatching(/^New: ingress tcp 23/) } },
+  ]);
 });

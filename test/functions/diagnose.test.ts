@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import {
   accountWith,
   authorize,
+  byAlice,
   duplicate,
   failing,
   groupId,
@@ -145,7 +146,7 @@ test('a duplicate that was fixed by an import does not come back as another caus
   expect(guard.told()).toEqual(['opened rule-exists-outside-state', 'resolved rule-exists-outside-state']);
 });
 
-test('calls that were judged while a state was unreadable get one more look', async () => {
+test('calls that were judged while a state was unreadable get another look once it is readable', async () => {
   const guard = await guardForTest({ state: { [group]: ['tcp 53', 'udp 53', 'tcp 22'] } });
   guard.cloud.fault = down('s3');
   guard.send(revoke(guard.now(), group, 'tcp 22'));
@@ -153,7 +154,8 @@ test('calls that were judged while a state was unreadable get one more look', as
   expect(guard.told()).toEqual([]);
   expect(guard.metric('UnreadableStates')).toBe(1);
   guard.cloud.fault = undefined;
-  await guard.run(330);
+  await guard.run(7200);
+  await guard.sweep();
   expect(guard.cloud.published.map(({ finding }) => finding.addresses)).toEqual([
     ['aws_security_group_rule.tcp_22_0001'],
   ]);
@@ -161,11 +163,7 @@ test('calls that were judged while a state was unreadable get one more look', as
 
 test('CloudTrail tells who made a rule before the guard was there, and the sweep does not ask again', async () => {
   const guard = await guardForTest({ account: accountWith({ [group]: ['tcp 22'] }) });
-  const alice = {
-    userIdentity: { type: 'IAMUser', arn: 'arn:aws:iam::123456789012:user/alice' },
-    userAgent: 'aws-cli/2',
-  };
-  guard.cloud.trail.push(authorize(guard.now() - 86_400_000, group, 'tcp 22', alice));
+  guard.cloud.trail.push(authorize(guard.now() - 86_400_000, group, 'tcp 22', byAlice));
   guard.send(duplicate(guard.now()));
   await guard.sweep(3);
   expect(guard.told()).toEqual(['opened rule-exists-outside-state']);

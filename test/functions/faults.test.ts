@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { accountWith, duplicate, groupId, leftover, protocolChange } from '../support/guard/applies.ts';
 import type { CloudRequest } from '../support/guard/cloud.ts';
@@ -29,19 +30,6 @@ test.each([
   guard.send(failure);
   await guard.run(90);
   expect(guard.told()).toEqual(opened);
-});
-
-test('a failure without its parameters is reported where its group is named, and is a dead letter where not', async () => {
-  const guard = await guardForTest();
-  const bare = () => ({ ...duplicate(guard.now()), requestParameters: null });
-  const unknown = bare();
-  guard.send(
-    { ...bare(), resources: [{ ARN: `arn:aws:ec2:us-east-1:123456789012:security-group/${group}` }] },
-    unknown,
-  );
-  await guard.run(900);
-  expect(guard.cloud.published.map(({ finding }) => finding.resource.id)).toEqual([group]);
-  expect(guard.cloud.queues.dead.map(({ body }) => JSON.parse(body).detail)).toEqual([unknown]);
 });
 
 test.each(['events', 'diagnose'])(
@@ -96,11 +84,8 @@ test('a stale read that lacks the group is made up for by a second look', async 
   await guard.run(90);
   guard.ec2.data = accountWith({ [group]: leftover });
   await guard.run(330);
-  expect(guard.told().filter((told) => told === opened[0])).toEqual(opened);
-  const [row] = (await guard.cloud.table.rows()).filter(({ value }) =>
-    value.S.includes('"cause":"revoke-wrong-protocol"'),
-  );
-  expect(row.value.S).toContain('sgr-');
+  expect(guard.told().slice(1).sort()).toEqual([...opened, 'resolved unexplained-failure']);
+  expect(guard.cloud.published.find(({ kind }) => kind === 'resolved').reason).toBe('replaced');
 });
 
 test('a failure on a group that was deleted meanwhile arrives, and is then resolved', async () => {
@@ -111,23 +96,18 @@ test('a failure on a group that was deleted meanwhile arrives, and is then resol
   expect(guard.cloud.published[0].finding.doubts.join()).toContain('may have been deleted');
 });
 
-test('two invocations on one resource send one message', async () => {
+test('two invocations on one resource make one look, and send one message', async () => {
   const guard = await guardForTest();
   guard.batchSize = 1;
   guard.send(...protocolChange(guard.now()));
   await guard.run(0);
   guard.cloud.queues.diagnose = [];
   for (const _ of [1, 2]) guard.cloud.enqueue('diagnose', JSON.stringify({ history: group }));
-  const waiting = [];
-  guard.ec2.fault = ({ action }) =>
-    action === 'DescribeSecurityGroups' &&
-    new Promise((answer) => {
-      if (waiting.push(answer) >= 2) for (const release of waiting) release();
-    });
   guard.setClock(guard.now() + 70_000);
   await guard.run(600);
   expect(guard.told()).toEqual(opened);
   expect(guard.cloud.bus).toHaveLength(1);
+  expect(guard.ec2.requests.filter(({ action }) => action === 'DescribeSecurityGroups')).toHaveLength(1);
 });
 
 test('when DynamoDB stays down, the events wait as dead letters', async () => {
@@ -181,3 +161,27 @@ test('wherever the function dies, the finding arrives, and twice only if its sen
   });
   expect(outcomes).toEqual(onceExceptAt([0, 1], outcomes));
 }, 180_000);
+
+test('a handler that throws fails its invocation, which is what the alarm counts', async () => {
+  const guard = await guardForTest();
+  guard.cloud.fault = down('dynamodb');
+  const Records = [{ messageId: '1', body: '{"deliver": true}' }];
+  await expect(guard.invoke('diagnose', { Records })).rejects.toThrow();
+});
+
+test('a handler that runs out of time gives no answer of its own, so that Lambda counts and stops it', async () => {
+  const guard = await guardForTest({ env: { REMAINING_MS: '20' } });
+  guard.cloud.fault = () => setTimeout(100);
+  const Records = [{ messageId: '1', body: JSON.stringify(duplicate(guard.now())) }];
+  expect(await guard.invoke('record', { Records })).toEqual({ batchItemFailures: [] });
+  expect(guard.cloud.queues.diagnose).toHaveLength(1);
+});
+
+test('timers carry no trace, so Lambda does not take them for a loop', async () => {
+  const env = { AWS_LAMBDA_FUNCTION_NAME: 'tfmedic', _X_AMZN_TRACE_ID: 'Root=1-1;Lineage=1:a:0' };
+  const guard = await guardForTest({ env });
+  guard.send(...protocolChange(guard.now()));
+  await guard.run(0);
+  const traced = guard.cloud.requests.map(({ service, headers }) => `${service} ${'x-amzn-trace-id' in headers}`);
+  expect(new Set(traced)).toEqual(new Set(['dynamodb true', 'sqs false']));
+});

@@ -1,6 +1,8 @@
+import { range } from 'es-toolkit';
 import { expect, test } from 'vitest';
 import {
   accountWith,
+  authorize,
   failing,
   groupId,
   leftover,
@@ -66,15 +68,45 @@ test('a finding that only a state shows stays open while that state is unreadabl
   expect(guard.cloud.published.map(({ kind }) => kind)).toEqual(['opened']);
 });
 
-test('a finding whose calls have expired is closed as unverified, and then everything expires', async () => {
-  const guard = await guardWithFinding();
-  const lasting = async () =>
-    (await guard.cloud.table.rows()).filter(({ expiresAt }) => !expiresAt).map(({ pk }) => pk.S);
-  expect(await lasting()).toEqual(['findings']);
+test('a failure with nothing live to show is closed as unverified when its calls expire, and then everything expires', async () => {
+  const guard = await guardForTest();
+  guard.send(authorize(guard.now(), group, 'tcp 22', failing('UnauthorizedOperation')));
+  await guard.sweep();
   await guard.run(31 * 86_400);
-  await guard.sweep(2);
+  await guard.sweep(3);
   expect(guard.cloud.published.at(-1)).toMatchObject({ kind: 'resolved', reason: 'expired' });
-  expect(await lasting()).toEqual([]);
+  const lasting = (await guard.cloud.table.rows()).filter(({ expiresAt }) => !expiresAt);
+  expect(lasting.map(({ pk }) => pk.S)).toEqual(['edition']);
+});
+
+test('a leftover stays open while it is live, however many newer calls come and however long it takes', async () => {
+  const guard = await guardWithFinding();
+  const controller = { userAgent: 'elbv2.k8s.aws/v2', userIdentity: { arn: 'arn:aws:sts::1:assumed-role/lb/1' } };
+  guard.send(
+    ...range(2100).map((n) => (n % 2 ? revoke : authorize)(guard.now() + 10 * n, group, 'tcp 8080', controller)),
+  );
+  await guard.sweep(4);
+  await guard.run(31 * 86_400);
+  guard.ec2.data = accountWith({ [group]: [...leftover, 'tcp 80'] });
+  await guard.sweep(3);
+  expect(guard.told()).toEqual([opened]);
+  guard.ec2.data = mended;
+  await guard.sweep(2);
+  expect(guard.cloud.published.at(-1)).toMatchObject({ kind: 'resolved', reason: 'gone' });
+}, 120_000);
+
+test('a sweep in which nothing changed reads no history, no finding and no state', async () => {
+  const guard = await guardForTest({ state: { [group]: ['udp 53'] } });
+  guard.send(...protocolChange(guard.now()));
+  await guard.sweep(2);
+  await guard.kill();
+  guard.cloud.requests.length = 0;
+  await guard.sweep();
+  const asked = guard.cloud.requests.map(({ service, body, url }) =>
+    service === 's3' ? `list ${url.searchParams.has('list-type')}` : /"S":"([^"]+)"/.exec(body)[1],
+  );
+  expect(new Set(asked)).toEqual(new Set(['watches', 'audited', 'due', 'owed', 'edition', 'states', 'list true']));
+  expect(guard.told()).toEqual([opened]);
 });
 
 test('a timer that was lost is set again', async () => {

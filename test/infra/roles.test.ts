@@ -1,6 +1,9 @@
+import { randomUUID } from 'node:crypto';
+import { attempt, range } from 'es-toolkit';
 import { describe, expect, it } from 'vitest';
 import { template } from '../../infra/template.ts';
 import { parseConfig } from '../../src/config/config.ts';
+import { environment } from '../../src/guard/names.ts';
 import { deniedCalls, isAllowed, policyOf } from '../support/iam.ts';
 
 const local = (service, resource) => `arn:aws:${service}:us-east-1:123456789012:${resource}`;
@@ -121,6 +124,14 @@ describe('rights that follow from the configuration', () => {
     const states = (length) =>
       parseConfig({ states: Array.from({ length }, (_, n) => `s3://acme-states/teams/team-${n}/terraform.tfstate`) });
     expect(JSON.stringify(policyOf('audit', states(25))).length).toBeLessThan(10_240);
+    const fits = (length) => !attempt(() => template(states(length)))[0];
+    const most = range(25, 80).findLast(fits);
+    const longNames = { [environment.reportBucket]: 'b'.repeat(63) };
+    const atLongest = JSON.stringify(policyOf('audit', states(most), longNames))
+      .replaceAll('arn:aws:', 'arn:aws-us-gov:')
+      .replaceAll('us-east-1', 'ap-southeast-7')
+      .replace('key/topic', `key/${randomUUID()}`);
+    expect(atLongest.length).toBeLessThanOrEqual(10_240);
     expect(() => template(states(80))).toThrow(/^states .* prefix/);
   });
 });

@@ -25,10 +25,3 @@ test.each([
   const { channels } = await outlets({ slack });
   expect(channels.filter((channel) => channel.accepts(notice)).map(({ name }) => name)).toEqual(names);
 });
-
-test('a digest holds only what is routed to its channel', async () => {
-  const { channel, received } = await outlets({ slack });
-  await channel(hook).send({ kind: 'digest', opened: [leftover, byHand], resolved: [byHand] });
-  expect(received[0].text).toBe('1 new finding (1 high)');
-  expect(JSON.stringify(received[0].blocks)).not.toContain(byHand.resource.id);
-});

@@ -15,9 +15,9 @@ async function published(notice, sns = {}, name = 'sns') {
 test('programs get the finding as JSON, with the failed call’s ids', async () => {
   const { TopicArn, MessageStructure, body, attributes } = await published(opened());
   const ids = { eventId: 'event-1', requestId: 'request-1' };
-  expect([TopicArn, MessageStructure]).toEqual([topic, 'json']);
-  expect(JSON.parse(body.default)).toMatchObject({ version: 1, kind: 'opened', ...ids });
-  expect(JSON.parse(body.default).finding).toEqual(leftover);
+  expect([TopicArn, MessageStructure]).toEqual([topic, undefined]);
+  expect(body).toMatchObject({ version: 1, kind: 'opened', ...ids });
+  expect(body.finding).toEqual(leftover);
   expect(attributes).toEqual({
     kind: 'opened',
     severity: 'high',
@@ -35,7 +35,14 @@ test('every kind of notice reads well as email', async () => {
   const notices = [
     opened(),
     ...[undefined, 'deleted', 'expired'].map((reason) => ({ kind: 'resolved', finding: byHand, count: 3, reason })),
-    { kind: 'digest', opened: [byHand, leftover], resolved: many(1) },
+    { kind: 'resolved', finding: byHand, count: 1, reason: 'replaced', replacedBy: leftover, missed: true },
+    {
+      ...opened(byHand),
+      kind: 'worsened',
+      change: { worse: ['ingress tcp 443 from 10.0.0.0/8'], better: [], was: 'low' },
+    },
+    opened({ ...byHand, isTest: true }),
+    { kind: 'digest', opened: [byHand, leftover], changed: [leftover], resolved: many(1), closed: [byHand] },
     {
       kind: 'repair',
       risks: ['A rule this wide may carry traffic that people rely on.'],
@@ -51,15 +58,16 @@ test('every kind of notice reads well as email', async () => {
   const emails = [];
   for (const notice of notices) {
     const { Subject, body } = await published(notice);
-    emails.push(`Subject: ${Subject}\n\n${body.email}\n`);
+    emails.push(`Subject: ${Subject}\n\n${body.text.join('\n')}\n`);
   }
   await expect(emails.join('\n----\n\n')).toMatchFileSnapshot('golden/emails.txt');
 });
 
-test('the json format has one body for every protocol', async () => {
-  const { MessageStructure, body } = await published(opened(), { format: 'json' });
-  expect(MessageStructure).toBeUndefined();
-  expect(body.finding).toEqual(leftover);
+test('the plain format has text for email, and JSON for programs', async () => {
+  const { MessageStructure, body } = await published(opened(), { format: 'plain' });
+  expect(MessageStructure).toBe('json');
+  expect(body.email).toMatch(/^HIGH: revoke-wrong-protocol/);
+  expect(JSON.parse(body.default).finding).toEqual(leftover);
 });
 
 test('a central topic is published to in its own region', async () => {
@@ -77,8 +85,8 @@ test.each([
   const { Subject, Message, attributes, body } = await published(notice);
   expect(Subject.length).toBeLessThan(100);
   expect(Buffer.byteLength(Message + JSON.stringify(attributes))).toBeLessThan(262_144);
-  expect(JSON.parse(body.default).abridged).toBe(true);
-  expect(body.email).not.toMatch(/import \{|Apply\./);
+  expect(body.abridged).toBe(true);
+  expect(body.text.join()).not.toMatch(/import \{|Apply\./);
   expect((await published(notice, { format: 'amazon-q' })).body.content.description.length).toBeLessThanOrEqual(8000);
 });
 

@@ -26,6 +26,8 @@ export function requestedTunnels(request: unknown): unknown[] {
   return list(field(request, 'options') ?? request, 'TunnelOptions');
 }
 
+export const leftOut = '(left out, since it may quote a pre-shared key)';
+
 const quotesNoValue = /LimitExceeded$|NotFound$|^IncorrectState$|^UnauthorizedOperation$/;
 
 /**
@@ -37,5 +39,5 @@ export function withoutKeys(code: string, message: string, request: unknown, inc
   const mayQuoteKey = quotesNoValue.test(code)
     ? keys.some((key) => message.includes(key))
     : incomplete || keys.length > 0;
-  return mayQuoteKey || /shared.?key|psk/i.test(message) ? '(left out, since it may quote a pre-shared key)' : message;
+  return mayQuoteKey || /shared.?key|psk/i.test(message) ? leftOut : message;
 }

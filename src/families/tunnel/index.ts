@@ -5,7 +5,7 @@ import type { DeclaredTunnel } from '../../model/declaration.ts';
 import type { LiveVpn, Needs } from '../../model/live.ts';
 import { digestKey, type TunnelOptions, type TunnelStatus, tunnelOptionNames } from '../../model/tunnel.ts';
 import type { ActionReader, Actions, Topic } from '../family.ts';
-import { keyOf, requestedTunnels, tunnelSettings } from './calls.ts';
+import { keyOf, leftOut, requestedTunnels, tunnelSettings } from './calls.ts';
 
 const removal = (eventName: string, alreadyGone: string): ActionReader<PlainCall> => ({
   events: [eventName],
@@ -30,6 +30,9 @@ const actions: Actions<'delete-vpn' | 'create-vpn' | 'modify-vpn' | 'modify-tunn
     describe: ({ customerGateway, gateway, error, resource }) =>
       `create a connection for ${customerGateway} and ${gateway}${error ? '' : ` as ${resource}`}`,
     isNormal: ({ code, message }) => code.endsWith('LimitExceeded') && message.includes('mutating'),
+    isLacking: ({ customerGateway, resource, error }) =>
+      !customerGateway ||
+      (error ? error.code.endsWith('LimitExceeded') && error.message === leftOut : resource === customerGateway),
   },
   'modify-vpn': {
     events: ['ModifyVpnConnection', 'ModifyVpnConnectionOptions'],
@@ -47,6 +50,8 @@ const actions: Actions<'delete-vpn' | 'create-vpn' | 'modify-vpn' | 'modify-tunn
       const values = Object.entries(options).map(([name, value]) => `${name} = ${value}`);
       return `modify tunnel ${outsideAddress}: ${[...values, ...(setsKey ? ['a new key'] : [])].join(', ') || 'no option'}`;
     },
+    isLacking: ({ outsideAddress, options, setsKey }) =>
+      !outsideAddress || (!setsKey && Object.keys(options).length === 0),
     keys: ({ outsideAddress = '' }) => [outsideAddress],
     neverAfter: ['modify-tunnel', 'create-vpn'],
   },

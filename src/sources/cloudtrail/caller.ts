@@ -3,7 +3,7 @@ import { field, text } from '../../input/fields.ts';
 import type { Caller } from '../../model/call.ts';
 import { type Toolchain, versionBefore } from '../../model/toolchain.ts';
 
-type Client = Pick<Caller, 'kind' | 'tool' | 'toolchain'>;
+type Client = Pick<Caller, 'kind' | 'tool' | 'toolchain' | 'isTest'>;
 
 /** The provider changed the shape of its user agent at known versions, which dates one that gives no version. */
 function providerBounds(agent: string, version: string | undefined): Toolchain {
@@ -39,6 +39,7 @@ const providerHosts: [RegExp, Client][] = [
 const consoleClient: Client = { kind: 'person', tool: 'console' };
 
 const otherClients: [RegExp, Client][] = [
+  [/\btfmedic-self-test\b/, { kind: 'terraform', tool: 'tfmedic doctor --self-test', isTest: true }],
   [/\btfmedic\b/, { kind: 'guard', tool: 'tfmedic' }],
   [/^aws-cli\//, { kind: 'person', tool: 'AWS CLI' }],
   [/^AWSPowerShell/, { kind: 'person', tool: 'AWS Tools for PowerShell' }],

@@ -19,8 +19,12 @@ function resourceIn(parent: unknown, { namedBy }: Topic): string | undefined {
 }
 
 /** The last resort, where CloudTrail left the parameters out. */
-function resourceMentioned(record: Record<string, unknown>, { namedBy }: Topic): string | undefined {
-  const mentions = [text(record, 'errorMessage'), ...list(record, 'resources').map((item) => text(item, 'ARN'))];
+function resourceMentioned(record: Record<string, unknown>, item: unknown, { namedBy }: Topic): string | undefined {
+  const listed = [record, item].flatMap((one) => list(one, 'resources'));
+  const mentions = [
+    text(record, 'errorMessage'),
+    ...listed.map((one) => text(one, 'ARN') ?? text(one, 'ResourceName')),
+  ];
   return namedBy.id.exec(mentions.join(' '))?.[0];
 }
 
@@ -33,13 +37,13 @@ function timeOf(record: Record<string, unknown>): number {
   return time;
 }
 
-function callOf(record: Record<string, unknown>, eventName: string, action: Action): Call {
+function callOf(record: Record<string, unknown>, item: unknown, eventName: string, action: Action): Call {
   const topic = topicsByAction[action];
   const request = unwrapped(record.requestParameters);
   const response = unwrapped(record.responseElements);
   const requested = resourceIn(request, topic);
   const answered = resourceIn(field(response, 'vpnConnection') ?? answeredRules(response)[0] ?? response, topic);
-  const resource = answered ?? requested ?? resourceMentioned(record, topic);
+  const resource = answered ?? requested ?? resourceMentioned(record, item, topic);
   const requestId = text(record, 'requestID');
   const id = text(record, 'eventID') ?? requestId;
   if (!id) throw new InputError('has no eventID');
@@ -74,5 +78,5 @@ export function toCall(item: unknown): Call | undefined {
   if (typeof eventName !== 'string' || typeof eventSource !== 'string' || !eventSource.includes('.'))
     throw new InputError('is not a CloudTrail record');
   const action = eventSource === 'ec2.amazonaws.com' ? actionsByEventName.get(eventName) : undefined;
-  return action && callOf(record, eventName, action);
+  return action && callOf(record, item, eventName, action);
 }

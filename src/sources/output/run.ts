@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
+import { leftOut } from '../../families/tunnel/calls.ts';
 import type { Operation } from '../../model/output.ts';
 
 const verbs: Record<string, Operation['verb']> = { Cre: 'create', Mod: 'modify', Des: 'destroy' };
@@ -45,7 +46,7 @@ const refusedValue = /(VPN.*\bInvalidParameter\w*: ).*/i;
 
 /** Terraform hides a key in a diff, but not in a source line that it quotes, nor in what EC2 or the provider refuses. */
 export function withoutKeys(line: string): string {
-  if (!namesKey.test(line)) return line.replace(refusedValue, '$1(left out, since it may quote a pre-shared key)');
+  if (!namesKey.test(line)) return line.replace(refusedValue, `$1${leftOut}`);
   const isHidden = /^[^"(]*= \(sensitive value\)[^"]*$|\(known after apply\)[^"]*$/.test(
     stripVTControlCharacters(line),
   );

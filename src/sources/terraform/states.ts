@@ -1,108 +1,98 @@
-import { memoize, partition, uniqBy } from 'es-toolkit';
+import { sortBy } from 'es-toolkit';
 import pMap from 'p-map';
-import { explainAwsError } from '../../aws/errors.ts';
 import type { AwsSettings } from '../../aws/settings.ts';
-import { fits } from '../../input/patterns.ts';
 import { indexByResource, type States } from '../../model/declaration.ts';
-import { InputError } from '../../model/errors.ts';
 import type { Code } from '../hcl/source.ts';
-import { type Backend, localBackend, type StoredState } from './backends/backend.ts';
+import type { StoredState } from './backends/backend.ts';
 import { earlierCopies } from './copies.ts';
 import { WrongFileError } from './document.ts';
+import { reasonOf, type Selection, statesLister } from './listing.ts';
 import { joinSource } from './own-states.ts';
 import { parseState, type State } from './state.ts';
-import { isRemote, nameOfSource, parseSource, type StateSource } from './state-source.ts';
+import type { StateSource } from './state-source.ts';
 
-async function backendOf(source: StateSource, aws: AwsSettings): Promise<Backend> {
-  const parsed = parseSource(source);
-  if (typeof parsed === 'string' && /^[a-z][\w+.-]+:\/\//i.test(parsed))
-    throw new InputError('this kind of address is not read. Give the output of terraform state pull');
-  if (typeof parsed === 'string') return localBackend(parsed);
-  return 's3' in parsed
-    ? (await import('./backends/s3.ts')).s3Backend(parsed, aws)
-    : (await import('./backends/hcp.ts')).hcpBackend(parsed, aws);
+export const statesAtOnce = 8;
+
+/** Neither a state nor a reason for a file under a prefix that is no state. */
+export interface Reading {
+  state?: State;
+  reason?: string;
+  /** It was not fetched, so another attempt may do better. */
+  mayPass?: boolean;
 }
 
-function reasonOf(error: unknown, name: string): string {
-  const reason = error instanceof InputError ? error.message : explainAwsError(error);
-  if (reason === undefined) throw error;
-  return reason.replace(`${name} `, 'it ').replace(/\.$/, '');
+export async function readState({ name, optional, fetch }: StoredState, keepsAll = false): Promise<Reading> {
+  let mayPass = true;
+  try {
+    const { bytes, writtenAt } = await fetch();
+    mayPass = false;
+    return { state: parseState(bytes, name, writtenAt, keepsAll) };
+  } catch (error) {
+    return error instanceof WrongFileError && optional ? {} : { reason: reasonOf(error, name), mayPass };
+  }
 }
 
-export interface Choices {
-  /** Patterns for the names of states that are not to be read. */
-  skipStates?: string[];
+/** A state whose lock cannot be asked about may be in the middle of an apply, so it counts as unreadable. */
+export async function locksOf(stored: StoredState[]): Promise<Pick<States, 'locked' | 'unreadable'>> {
+  const found: Pick<States, 'locked' | 'unreadable'> = { locked: [], unreadable: [] };
+  async function ask({ name, lock }: StoredState): Promise<void> {
+    const held = await lock?.().catch((error) => void found.unreadable.push({ name, reason: reasonOf(error, name) }));
+    if (held) found.locked.push({ name, ...held });
+  }
+  await pMap(stored, ask, { concurrency: 2 * statesAtOnce });
+  return { ...found, locked: sortBy(found.locked, ['name']) };
+}
+
+/** What these states declare, without the earlier copies among them. */
+export function joined(all: State[], code?: Code): Required<Pick<States, 'readable' | 'leftOut' | 'byResource'>> {
+  const copies = earlierCopies(all);
+  const states = all.filter((state) => !copies.has(state));
+  if (code) joinSource(states, code);
+  return {
+    readable: states.map((state) => state.info),
+    leftOut: Array.from(copies, ([copy, { info }]) => ({
+      name: copy.info.name,
+      reason: `it is a copy of ${info.name}, and no later`,
+      isCopy: true,
+    })),
+    byResource: indexByResource(states.flatMap((state) => state.declarations)),
+  };
+}
+
+export const versionOf = ({ name, version }: StoredState): string => `${version} ${name}`;
+
+export interface Choices extends Selection {
   code?: Code;
-  /** The state of the folder that the command runs in. */
-  own?: Backend;
 }
 
 /** Reads every source on each call, and parses again only the states that changed. */
 export function statesReader(
   sources: StateSource[],
   aws: AwsSettings,
-  { skipStates = [], code, own }: Choices = {},
+  { code, ...choices }: Choices = {},
 ): () => Promise<States> {
-  const open = memoize((source: StateSource) => backendOf(source, aws));
-  const isSkipped = ({ name }: { name: string }): boolean => skipStates.some((pattern) => fits(pattern, name));
-  let known = new Map<string, State | undefined>();
-  let byResource: States['byResource'] = new Map();
-  let copies = new Map<State, State>();
+  const list = statesLister(sources, aws, choices);
+  let known = new Map<string, Reading>();
+  let declared = joined([]);
 
   return async () => {
-    const unreadable: States['unreadable'] = [];
-    const current = new Map<string, State | undefined>();
-
-    async function list(source: StateSource): Promise<StoredState[]> {
-      const name = nameOfSource(source);
-      try {
-        const stored = await (await open(source))();
-        if (stored.length === 0)
-          throw new InputError(`${name} holds no state${isRemote(source) ? '' : ' (*.tfstate)'}`);
-        return stored;
-      } catch (error) {
-        unreadable.push({ name, reason: reasonOf(error, name) });
-        return [];
-      }
-    }
-
-    async function read({ name, version, optional, fetch }: StoredState): Promise<State[]> {
-      const id = `${version} ${name}`;
-      try {
-        current.set(
-          id,
-          known.has(id)
-            ? known.get(id)
-            : await fetch().then(({ bytes, writtenAt }) => parseState(bytes, name, writtenAt, code !== undefined)),
-        );
-      } catch (error) {
-        if (error instanceof WrongFileError && optional) current.set(id, undefined);
-        else unreadable.push({ name, reason: reasonOf(error, name) });
-      }
-      return [current.get(id) ?? []].flat();
-    }
-
-    const listed = uniqBy((await Promise.all([own?.() ?? [], ...sources.map(list)])).flat(), ({ name }) => name);
-    const [skipped, stored] = partition(listed, isSkipped);
-    const all = (await pMap(stored, read, { concurrency: 8 })).flat();
-    const changed = current.size !== known.size || [...current.keys()].some((id) => !known.has(id));
-    if (changed) copies = earlierCopies(all);
-    const states = all.filter((state) => !copies.has(state));
-    if (changed && code) joinSource(states, code);
-    if (changed) byResource = indexByResource(states.flatMap((state) => state.declarations));
+    const { stored, unreadable, leftOut } = await list();
+    const read = async (one: StoredState) =>
+      [one, known.get(versionOf(one)) ?? (await readState(one, code !== undefined))] as const;
+    const [readings, locks] = await Promise.all([pMap(stored, read, { concurrency: statesAtOnce }), locksOf(stored)]);
+    const current = new Map(readings.flatMap(([one, reading]) => (reading.mayPass ? [] : [[versionOf(one), reading]])));
+    if (current.size !== known.size || [...current.keys()].some((id) => !known.has(id)))
+      declared = joined(
+        readings.flatMap(([, { state }]) => state ?? []),
+        code,
+      );
     known = current;
+    const unread = readings.flatMap(([{ name }, { reason }]) => (reason ? { name, reason } : []));
     return {
-      readable: states.map((state) => state.info),
-      unreadable: unreadable.filter((state) => !isSkipped(state)).sort((a, b) => a.name.localeCompare(b.name)),
-      leftOut: [
-        ...[...skipped, ...unreadable.filter(isSkipped)].map(({ name }) => ({ name, reason: 'skipStates names it' })),
-        ...Array.from(copies, ([copy, { info }]) => ({
-          name: copy.info.name,
-          reason: `it is a copy of ${info.name}, and no later`,
-        })),
-      ],
-      locked: stored.flatMap(({ name, lock }) => (lock ? { name, ...lock } : [])),
-      byResource,
+      ...declared,
+      unreadable: sortBy([...unreadable, ...unread, ...locks.unreadable], ['name']),
+      leftOut: [...leftOut, ...declared.leftOut],
+      locked: locks.locked,
     };
   };
 }

@@ -38,15 +38,15 @@ export async function deployGuard(lab: Lab, settings: object) {
   const start = (name) =>
     builtFunction(name, { ...env, AWS_ENDPOINT_URL: lab.url, AWS_ACCESS_KEY_ID: `tfmedic-${name}` }, node);
   const functions = Object.fromEntries(names.map((name) => [name, start(name)]));
-  const invoke = (name) => functions[name].invoke({}, lab.clock.offset());
+  const invoke = (name, payload = {}) => functions[name].invoke(payload, lab.clock.offset());
   const output = () => names.map((name) => functions[name].output).join('');
 
   let delivered = 0;
   async function emptyQueues(): Promise<void> {
-    for (const record of lab.records.slice(delivered))
-      for (const body of queued(envelope(record))) cloud.enqueue('events', body);
+    for (const body of lab.records.slice(delivered).flatMap(guard.links.rules)) cloud.enqueue('events', body);
     delivered = lab.records.length;
     for (const [name, { queue }] of Object.entries(feeds)) {
+      if (guard.links.off.has(name)) continue;
       const due = remove(cloud.queues[queue], ({ visibleAt }) => visibleAt <= lab.clock.now());
       if (due.length > 0) expect(await functions[name].feed(due, lab.clock.offset()), output()).toEqual([]);
     }
@@ -57,7 +57,9 @@ export async function deployGuard(lab: Lab, settings: object) {
     for (const end = minutes + mostMinutes; minutes < end && !isDone(); ) {
       await emptyQueues();
       lab.clock.advance('1m');
-      if (++minutes % 5 === 0) for (const name of ['sweep', ...(repairs ? ['repair'] : [])]) await invoke(name);
+      if (++minutes % 5 === 0)
+        for (const name of ['sweep', ...(repairs ? ['repair'] : [])])
+          if (!guard.links.off.has(name)) await invoke(name);
       await emptyQueues();
     }
   }
@@ -76,6 +78,10 @@ export async function deployGuard(lab: Lab, settings: object) {
 
   const guard = {
     work,
+    invoke,
+    cloud,
+    /** For a story that breaks one: what the rules make of a record, and the functions that nothing starts. */
+    links: { rules: (record) => queued(envelope(record)), off: new Set() },
     notices: cloud.published,
     audit: () => invoke('audit'),
 

@@ -39,10 +39,15 @@ export const authorize = ruleCall('AuthorizeSecurityGroupIngress');
 export const revoke = ruleCall('RevokeSecurityGroupIngress');
 
 /** An apply that changes tcp 53 to udp 53 and leaves the old rule open. `leftover` is the group afterwards. */
-export const protocolChange = (time, group = groupId()) => [
-  revoke(time, group, 'udp 53', failing('InvalidPermission.NotFound')),
-  authorize(time, group, 'udp 53'),
+export const protocolChange = (time, group = groupId(), port = 53) => [
+  revoke(time, group, `udp ${port}`, failing('InvalidPermission.NotFound')),
+  authorize(time, group, `udp ${port}`),
 ];
+
+export const byAlice = {
+  userIdentity: { type: 'IAMUser', arn: 'arn:aws:iam::123456789012:user/alice' },
+  userAgent: 'aws-cli/2',
+};
 export const leftover = ['tcp 53', 'udp 53'];
 
 export const duplicate = (time, group = groupId()) =>
@@ -79,7 +84,7 @@ export function accountWith(rulesByGroup) {
 }
 
 /** A state file with an `aws_security_group_rule` for each of these rules. */
-export function stateWith(rulesByGroup) {
+export function stateWith(rulesByGroup, lineage = 'main') {
   const resources = Object.entries(rulesByGroup).flatMap(([group, rules]) =>
     rules.map((rule) => {
       const [protocol, port] = rule.split(' ');
@@ -89,5 +94,5 @@ export function stateWith(rulesByGroup) {
       return { mode: 'managed', type: 'aws_security_group_rule', name, instances };
     }),
   );
-  return JSON.stringify({ version: 4, terraform_version: '1.9.5', serial: 1, lineage: 'main', resources });
+  return JSON.stringify({ version: 4, terraform_version: '1.9.5', serial: 1, lineage, resources });
 }

@@ -10,6 +10,7 @@ export interface CloudRequest extends Received {
   /** As in the request's signature, or `slack`. */
   service: string;
   action: string;
+  answerBytes?: number;
 }
 
 const json = (value): Reply => ({ headers: { 'content-type': 'application/json' }, body: JSON.stringify(value) });
@@ -17,6 +18,12 @@ const xml = (action, content): Reply => ({
   body: `<${action}Response><${action}Result>${content}</${action}Result></${action}Response>`,
 });
 const md5 = (text) => createHash('md5').update(text).digest('hex');
+const attributesIn = (form) =>
+  Object.fromEntries(
+    [...form].flatMap(([key, name]) =>
+      key.endsWith('.Name') ? [[name, form.get(key.replace(/Name$/, 'Value.StringValue'))]] : [],
+    ),
+  );
 
 function forward(url: string, { headers, body }: Received): Promise<Reply> {
   return new Promise((resolve) => {
@@ -59,9 +66,35 @@ export async function startCloud(now: () => number) {
       cloud.bus.push(...Entries.map(({ Detail }) => JSON.parse(Detail)));
       return { FailedEntryCount: 0, Entries: Entries.map(() => ({ EventId: randomUUID() })) };
     },
-    LookupEvents: () => ({ Events: cloud.trail.map((record) => ({ CloudTrailEvent: JSON.stringify(record) })) }),
-    GetSecretValue: () => ({ SecretString: `${server.url}/slack` }),
+    LookupEvents({ LookupAttributes: [{ AttributeKey, AttributeValue }] }) {
+      const records = cloud.trail.filter(({ eventID }) => AttributeKey !== 'EventId' || eventID === AttributeValue);
+      return {
+        Events: records.map(({ Resources, ...record }) => ({ Resources, CloudTrailEvent: JSON.stringify(record) })),
+      };
+    },
+    GetSecretValue: ({ SecretId }) => ({ SecretString: SecretId === 'token' ? 'xoxb-1' : `${server.url}/slack` }),
   };
+
+  const etags = new Map();
+  function etagOf(name) {
+    const content = cloud.objects.get(name);
+    if (etags.get(name)?.content !== content) etags.set(name, { content, etag: md5(content) });
+    return etags.get(name).etag;
+  }
+
+  function answerAsSlack({ url, body }: Received): Reply {
+    const method = url.pathname.split('/api/')[1];
+    const ts = String(cloud.slack.push({ method, ...JSON.parse(body) }));
+    return method ? json({ ok: true, channel: 'C1', ts }) : { body: 'ok' };
+  }
+
+  /** As SNS does, it passes no attributes on with a body for each protocol. */
+  function publish(form: URLSearchParams) {
+    const isStructured = form.has('MessageStructure');
+    const body = JSON.parse(form.get('Message'));
+    const message = isStructured ? JSON.parse(body.default) : { ...body, attributes: attributesIn(form) };
+    (form.get('TopicArn') === topic ? cloud.published : cloud.central).push({ at: now(), ...message });
+  }
 
   function answerAsS3({ method, url, body }: Received): Reply {
     const path = decodeURIComponent(url.pathname.slice(1));
@@ -70,21 +103,27 @@ export async function startCloud(now: () => number) {
       const bucket = path.replace(/\/?$/, '/');
       const contents = [...cloud.objects]
         .filter(([name]) => name.startsWith(bucket + (url.searchParams.get('prefix') ?? '')))
-        .map(([name, text]) => `<Contents><Key>${name.slice(bucket.length)}</Key><ETag>${md5(text)}</ETag></Contents>`);
+        .map(
+          ([name, text]) =>
+            `<Contents><Key>${name.slice(bucket.length)}</Key><ETag>${etagOf(name)}</ETag><Size>${text.length}</Size></Contents>`,
+        );
       return { body: `<ListBucketResult>${contents.join('')}</ListBucketResult>` };
     }
     const text = cloud.objects.get(path);
     if (text === undefined) return { status: 404, body: '<Error><Code>NoSuchKey</Code></Error>' };
-    return { headers: { etag: md5(text) }, body: method === 'PUT' ? '' : text };
+    return {
+      headers: { etag: etagOf(path), 'content-length': method === 'PUT' ? 0 : Buffer.byteLength(text) },
+      body: method === 'PUT' ? '' : text,
+    };
   }
 
   async function answer(request: CloudRequest): Promise<Reply> {
     const { service, action, body } = request;
     if (service === 'dynamodb') return forward(table.url, request);
     if (service === 's3') return answerAsS3(request);
-    if (service === 'slack') return cloud.slack.push(JSON.parse(body)) && { body: 'ok' };
+    if (service === 'slack') return answerAsSlack(request);
     if (action === 'Publish') {
-      cloud.published.push({ at: now(), ...JSON.parse(JSON.parse(new URLSearchParams(body).get('Message')).default) });
+      publish(new URLSearchParams(body));
       return xml(action, `<MessageId>${randomUUID()}</MessageId>`);
     }
     if (action === 'DescribeStacks') {
@@ -102,7 +141,9 @@ export async function startCloud(now: () => number) {
     const action = headers['x-amz-target']?.split('.').at(-1) ?? /\bAction=(\w+)/.exec(body)?.[1] ?? method;
     const request = { ...received, service, action };
     cloud.requests.push(request);
-    return (await cloud.fault?.(request, () => answer(request))) ?? answer(request);
+    const reply = (await cloud.fault?.(request, () => answer(request))) ?? (await answer(request));
+    request.answerBytes = reply.body?.length ?? 0;
+    return reply;
   });
 
   const queueUrl = (name) => `${server.url}/123456789012/${name}`;
@@ -121,8 +162,9 @@ export async function startCloud(now: () => number) {
     /** Asked first for every request. `carryOut` does what the service would; give undefined for just that. */
     fault: undefined as (request: CloudRequest, carryOut: () => Promise<Reply>) => unknown,
     queues: { events: [], diagnose: [], repair: [], dead: [] },
-    /** The messages that reached SNS, EventBridge and Slack's webhook. */
+    /** The messages that reached the guard's topic, any other, EventBridge and Slack. */
     published: [],
+    central: [],
     bus: [],
     slack: [],
     /** The records that LookupEvents gives. */

@@ -26,6 +26,7 @@ export async function startGuard({ config = {}, account = {}, env = {}, node = u
   const functionEnv = {
     AWS_ENDPOINT_URL: cloud.url,
     AWS_ENDPOINT_URL_EC2: ec2.url,
+    SLACK_API_URL: `${cloud.url}/api`,
     POWERTOOLS_SERVICE_NAME: 'tfmedic',
     [environment.configFile]: join(folder, 'config.json'),
     [environment.store]: cloud.outputs.table,
@@ -89,12 +90,19 @@ export async function startGuard({ config = {}, account = {}, env = {}, node = u
       offset = time - Date.now();
     },
     invoke: (name, payload = {}) => instance(name).invoke(payload, offset),
-    /** Five minutes, then the sweep, as many times as asked. */
+    /** Five minutes, with a sweep and the looks that it asks for at their end, as many times as asked. */
     async sweep(times = 1) {
       for (let sweeps = 0; sweeps < times; sweeps++) {
-        await guard.run(300);
+        await guard.run(210);
         await guard.invoke('sweep');
+        await guard.run(90);
       }
+    },
+    /** Deploys another configuration. */
+    async redeploy(next) {
+      guard.config = parseConfig(next);
+      writeFileSync(functionEnv[environment.configFile], JSON.stringify(guard.config));
+      await guard.kill();
     },
     /** Kills one function's instances, or all. */
     kill: (name = '') => Promise.all([...instances].map(([key, running]) => key.startsWith(name) && running.kill())),

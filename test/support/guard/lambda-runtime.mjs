@@ -16,7 +16,7 @@ process.on('message', async ({ payload, offset }) => {
     awsRequestId: randomUUID(),
     functionName: 'tfmedic',
     invokedFunctionArn: 'arn:aws:lambda:us-east-1:123456789012:function:tfmedic',
-    getRemainingTimeInMillis: () => 900_000,
+    getRemainingTimeInMillis: () => Number(process.env.REMAINING_MS ?? 900_000),
   };
   const answer = await handler(payload, context).then(
     (result) => ({ result }),

@@ -1,5 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
 import { basename, dirname, join, relative, sep } from 'node:path';
+import { Mutex } from 'es-toolkit';
 import { parseJson } from '../../../input/json.ts';
 import { listFiles, nameOf, readBytes } from '../../../input/read.ts';
 import { objectOf, textOf } from '../../../input/values.ts';
@@ -14,7 +15,8 @@ export interface StoredState {
   name: string;
   /** Changes when the state does. */
   version: string;
-  lock?: Lock;
+  /** It may take a request, so it is asked only of the states that matter. */
+  lock?(): Promise<Lock | undefined>;
   /** It was found under a prefix, where not every file need be a state. */
   optional?: boolean;
   fetch(): Promise<{ bytes: Uint8Array; writtenAt?: number }>;
@@ -33,6 +35,16 @@ export function parseLock(bytes: Uint8Array): Lock {
   }
 }
 
+const leastLargeBytes = 16 * 2 ** 20;
+const large = new Mutex();
+
+/** A state takes several times its size in memory while it is parsed, so large ones are fetched one at a time. */
+export async function inTurn<T>(size: number | undefined, fetch: () => Promise<T>): Promise<T> {
+  if ((size ?? 0) < leastLargeBytes) return fetch();
+  await large.acquire();
+  return fetch().finally(() => large.release());
+}
+
 const isState = (path: string): boolean =>
   /\.tfstate(\.json|\.gz)?$/.test(path) && !path.split(sep).includes('.terraform');
 
@@ -40,7 +52,7 @@ async function stored(file: string): Promise<StoredState> {
   const fetch = async (): Promise<{ bytes: Uint8Array }> => ({ bytes: await readBytes(file) });
   const stats = file === '-' ? undefined : await stat(file);
   if (!stats?.isFile()) return { name: nameOf(file), version: 'piped', fetch };
-  const lock = await readFile(join(dirname(file), `.${basename(file)}.lock.info`)).then(parseLock, () => undefined);
+  const lock = () => readFile(join(dirname(file), `.${basename(file)}.lock.info`)).then(parseLock, () => undefined);
   return { name: file, version: `${stats.mtimeMs} ${stats.size}`, lock, fetch };
 }
 

@@ -5,11 +5,11 @@ import { readSecret } from '../../../aws/secrets.ts';
 import type { AwsSettings } from '../../../aws/settings.ts';
 import { parseJson } from '../../../input/json.ts';
 import { readBytes, readStream } from '../../../input/read.ts';
-import { objectOf, objectsOf, textOf, type Values } from '../../../input/values.ts';
+import { numberOf, objectOf, objectsOf, textOf, type Values } from '../../../input/values.ts';
 import { InputError } from '../../../model/errors.ts';
 import { second } from '../../../model/time.ts';
 import type { HcpSource } from '../state-source.ts';
-import type { Backend, StoredState } from './backend.ts';
+import { type Backend, inTurn, type StoredState } from './backend.ts';
 
 /** Where Terraform itself looks: the environment, then what `terraform login` saved. */
 async function terraformToken(host: string): Promise<string> {
@@ -52,13 +52,14 @@ function stateOf(api: KyInstance, origin: string, name: string, workspace: Value
     const url = new URL(String(attributes['hosted-state-download-url']), origin);
     // The token goes to this host alone. A redirect to another drops it by itself.
     const headers = url.origin === origin ? {} : { authorization: undefined };
-    const { body } = await api(url, { headers, signal: AbortSignal.timeout(8 * timeout) });
+    const open = async () =>
+      (await api(url, { headers, signal: AbortSignal.timeout(8 * timeout) })).body as AsyncIterable<Uint8Array>;
     return {
-      bytes: await readStream(body as AsyncIterable<Uint8Array>, name),
+      bytes: await inTurn(numberOf(attributes.size), async () => readStream(await open(), name)),
       writtenAt: Date.parse(String(attributes['created-at'])) || undefined,
     };
   }
-  const lock = objectOf(workspace.attributes).locked === true ? {} : undefined;
+  const lock = async () => (objectOf(workspace.attributes).locked === true ? {} : undefined);
   return version ? [{ name, version, lock, fetch: () => fetch().catch(explain) }] : [];
 }
 

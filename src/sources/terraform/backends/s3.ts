@@ -1,11 +1,10 @@
 import { buffer } from 'node:stream/consumers';
-import pMap from 'p-map';
 import { getObject, listObjects, parseS3Url, type S3Entry, s3Client, s3Url } from '../../../aws/s3.ts';
 import type { AwsSettings } from '../../../aws/settings.ts';
 import { readStream, unpack } from '../../../input/read.ts';
 import { mostBytes, tooLarge } from '../../../model/errors.ts';
 import type { S3Source } from '../state-source.ts';
-import { type Backend, type Lock, parseLock, type StoredState } from './backend.ts';
+import { type Backend, inTurn, type Lock, parseLock, type StoredState } from './backend.ts';
 
 const lockSuffix = '.tflock';
 
@@ -45,13 +44,12 @@ export function s3Backend(source: S3Source, aws: AwsSettings): Backend {
     const prefixes = isPrefix && (workspaces.startsWith(key) || key.startsWith(workspaces)) ? [key] : [key, workspaces];
     const entries = (await Promise.all(prefixes.map((prefix) => listObjects(client, { bucket, key: prefix })))).flat();
     const keys = new Set(entries.map((entry) => entry.key));
-    const toState = async (entry: S3Entry): Promise<StoredState> => ({
+    return entries.filter(isWanted).map((entry) => ({
       name: s3Url(entry),
       version: entry.etag ?? '',
-      lock: await lockOf(entry, keys),
+      lock: () => lockOf(entry, keys),
       optional: isPrefix && !entry.key.endsWith('.tfstate'),
-      fetch: () => fetch(entry),
-    });
-    return pMap(entries.filter(isWanted), toState, { concurrency: 16 });
+      fetch: () => inTurn(entry.size, () => fetch(entry)),
+    }));
   };
 }

@@ -14,7 +14,7 @@ export async function createEc2(motoUrl: string, clock: Clock) {
   const moto = (Action, params = {}) =>
     askMoto(motoUrl, authorization, String(new URLSearchParams({ Action, Version: '2016-11-15', ...params })));
   const groups = securityGroups(moto);
-  const vpns = vpnConnections(clock);
+  const vpns = vpnConnections(clock, moto);
   const tables = routeTables(moto);
   await groups.refresh();
 

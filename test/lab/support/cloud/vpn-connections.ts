@@ -46,7 +46,7 @@ function gatewayConfiguration({ vpnConnectionId, tunnels }): string {
 }
 
 /** VPN connections with tunnel options and telemetry, which moto lacks. */
-export function vpnConnections(clock: Clock) {
+export function vpnConnections(clock: Clock, moto) {
   const connections = [];
   /** AWS promises no order, and the provider's faults depend on it. A story sets these before it creates a VPN. */
   const order = { firstTunnelHasHigherAddress: false, optionsListedInReverse: false };
@@ -95,7 +95,13 @@ export function vpnConnections(clock: Clock) {
   }
 
   const actions = {
-    CreateVpnConnection({ Options: { TunnelOptions = [], ...options } = {}, ...params }) {
+    async CreateVpnConnection({ Options: { TunnelOptions = [], ...options } = {}, ...params }) {
+      const { customerGatewaySet } = await moto('DescribeCustomerGateways');
+      if (!(customerGatewaySet || []).some(({ customerGatewayId }) => customerGatewayId === params.CustomerGatewayId))
+        throw new Ec2Error(
+          'InvalidCustomerGatewayID.NotFound',
+          `The customerGateway ID '${params.CustomerGatewayId}' does not exist`,
+        );
       const serial = connections.length + 1;
       const addresses = [`34.30.40.${serial}`, `52.10.20.${serial}`];
       if (order.firstTunnelHasHigherAddress) addresses.reverse();
