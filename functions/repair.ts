@@ -18,7 +18,7 @@ const context: RepairContext = {
   region: aws.region,
   store,
   account: sources.account,
-  states: sources.states,
+  states: async (resources) => (await runtime.index()).about(resources),
   calls: (resource) => storedCalls(store, resource),
   write: ec2Writer(aws),
   wait,
@@ -26,7 +26,7 @@ const context: RepairContext = {
 
 async function tell(made: Outcome[]): Promise<void> {
   if (made.length === 0) return;
-  const states = await sources.states();
+  const states = await context.states(made.map(({ resource }) => resource));
   const outcomes = made.map((outcome) => withoutSensitive(outcome, states));
   for (const { outcome, resource, repair, text } of outcomes) log.info(text, { outcome, resource, repair });
   const [failure] = await announce(outcomes, channels, store);

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { countBy, memoize, once, range, sumBy } from 'es-toolkit';
+import { countBy, once, range, sumBy } from 'es-toolkit';
 import { lambdasOf } from '../../infra/functions.ts';
 import { defaults } from '../../src/config/defaults.ts';
 import { hour } from '../../src/model/time.ts';
@@ -117,17 +117,16 @@ async function ordinaryEvents(): Promise<Result> {
   return { measured: `${events} events; ${text}` };
 }
 
-/** States of this many bytes, all of rules. */
-const largeStates = memoize((bytes: number) => {
+/** A state of 120 MB in which this many of each six resources are rules and groups, beside `own`. */
+function largeState(stack: number, own: object[], share: number): Buffer {
   const [sample = ''] = statesOf(estate(50, 60)).values();
   const { resources, ...rest } = JSON.parse(sample);
-  const copy = (stack: number, n: number) =>
-    JSON.parse(JSON.stringify(resources).replace(/"sg-\w{6}/g, `"sg-${stack}${String(n).padStart(5, '0')}`));
-  return (stack: number, own: object[]): Buffer => {
-    const copies = range(Math.ceil(bytes / sample.length)).flatMap((n) => copy(stack, n));
-    return Buffer.from(JSON.stringify({ ...rest, lineage: `${stack}`, resources: [...own, ...copies] }, null, 2));
-  };
-});
+  const copies = range(Math.ceil(120e6 / sample.length)).flatMap((n) => {
+    const text = JSON.stringify(resources).replace(/"sg-\w{6}/g, `"sg-${stack}${String(n).padStart(5, '0')}`);
+    return JSON.parse(n % 6 < share ? text : text.replaceAll('"type":"aws_', '"type":"other_'));
+  });
+  return Buffer.from(JSON.stringify({ ...rest, lineage: `${stack}`, resources: [...own, ...copies] }, null, 2));
+}
 
 async function amongLargeStates(name: string): Promise<Result> {
   const { guard, expected } = await guardAfterApplies(1, { ...inS3, repair: { mode: 'dry-run' } });
@@ -135,8 +134,9 @@ async function amongLargeStates(name: string): Promise<Result> {
   const { resources } = JSON.parse(String([...objects.values()][0]));
   await guard.run(name === 'repair' ? 120 : 0);
   objects.clear();
+  // An audit holds every rule in memory, so there they are about as many as a region's quota allows.
   for (const stack of range(8))
-    objects.set(`states/${stack}.tfstate`, largeStates(120e6)(stack, stack === 0 ? resources : []));
+    objects.set(`states/${stack}.tfstate`, largeState(stack, stack === 0 ? resources : [], name === 'audit' ? 1 : 6));
   const payload = save(
     `${name}.json`,
     JSON.stringify({ Records: name === 'repair' ? queues.repair : queues.diagnose }),

@@ -30,7 +30,9 @@ export function splitIntoApplies(calls: Call[]): Map<Call, Call[]> {
   const latestBySession = new Map<string, { calls: Call[]; doneAt: Map<string, number> }>();
   const applies = new Map<Call, Call[]>();
   for (const call of calls) {
-    const latest = latestBySession.get(call.caller.session);
+    // A person's session also serves the AWS CLI, and tfmedic.
+    const session = `${call.caller.kind} ${call.caller.session}`;
+    const latest = latestBySession.get(session);
     const { does, excludes } = marksOf(call);
     const goesOn =
       latest &&
@@ -43,7 +45,7 @@ export function splitIntoApplies(calls: Call[]): Map<Call, Call[]> {
     const apply = goesOn ? latest : { calls: [] as Call[], doneAt: new Map() };
     apply.calls.push(call);
     for (const mark of succeeded(call) ? does : []) apply.doneAt.set(mark, call.time);
-    latestBySession.set(call.caller.session, apply);
+    latestBySession.set(session, apply);
     applies.set(call, apply.calls);
   }
   return applies;

@@ -13,7 +13,7 @@ export async function checkStates(list: () => Promise<Listing>): Promise<Check[]
   const { stored, unreadable } = await list();
   let readable = 0;
   async function read(one: Listing['stored'][number]): Promise<void> {
-    const { state, reason } = await readState(one);
+    const { state, reason } = await readState(one, { keeps: () => false });
     if (reason) unreadable.push({ name: one.name, reason });
     if (state) readable++;
   }

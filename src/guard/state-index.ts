@@ -6,8 +6,9 @@ import { indexBy } from '../model/index-by.ts';
 import { digest } from '../model/stand-in.ts';
 import type { StoredState } from '../sources/terraform/backends/backend.ts';
 import type { Listing } from '../sources/terraform/listing.ts';
-import { joined, locksOf, type Reading, readState, statesAtOnce, versionOf } from '../sources/terraform/states.ts';
+import { joined, locksOf, type Reading, statesAtOnce } from '../sources/terraform/states.ts';
 import { concurrency, type Store } from '../store/store.ts';
+import { type RecentStates, recentStates } from './recent-states.ts';
 
 /** What is kept of one state: enough to tell, without fetching it, whether it matters to a resource. */
 interface Indexed {
@@ -56,41 +57,14 @@ function marksOf(one: Declaration): string[] {
 const typesRead = digest([...resourceTypes.keys()].join());
 const indexedAs = ({ version }: StoredState): string => `${version} ${typesRead}`;
 
-function toIndexed(stored: StoredState, { state, reason }: Reading, earlier?: Indexed): Indexed {
+function toIndexed(stored: StoredState, { state, reason }: Reading, found: Set<string>, earlier?: Indexed): Indexed {
   const version = indexedAs(stored);
   if (!state) return reason ? { marks: '', ...earlier, version, reason } : { marks: '', version };
-  const marks = uniq(state.declarations.flatMap(marksOf)).map(digest).join(' ');
+  const marks = [...found].map(digest).join(' ');
   return { version, marks, firstReadAt: earlier?.firstReadAt ?? Date.now(), lineage: state.info.lineage };
 }
 
-const mostDeclarationsKept = 50_000;
-
-/** Keeps the states that were read last, so that indexing one and then judging by it take one fetch. */
-function keepingRecent(): (stored: StoredState) => Promise<Reading> {
-  const recent = new Map<string, { reading: Promise<Reading>; size: number }>();
-  let kept = 0;
-  return async (stored) => {
-    const version = versionOf(stored);
-    const known = recent.get(version);
-    if (known) return known.reading;
-    const entry = { reading: readState(stored), size: 0 };
-    recent.set(version, entry);
-    const reading = await entry.reading.finally(() => recent.delete(version));
-    if (reading.mayPass) return reading;
-    entry.size = 1 + (reading.state?.declarations.length ?? 0);
-    for (const [oldest, { size }] of recent)
-      if (kept + entry.size > mostDeclarationsKept && size > 0 && recent.delete(oldest)) kept -= size;
-    recent.set(version, entry);
-    kept += entry.size;
-    return reading;
-  };
-}
-
-function indexOver(
-  listing: Listing,
-  entries: Map<string, Indexed>,
-  read: ReturnType<typeof keepingRecent>,
-): StateIndex {
+function indexOver(listing: Listing, entries: Map<string, Indexed>, { read }: RecentStates): StateIndex {
   const { stored, unreadable, leftOut } = listing;
   const listed = new Map(stored.map((one) => [one.name, one]));
   const failed = new Set(unreadable.map(({ name }) => name));
@@ -140,7 +114,7 @@ function indexOver(
 
 /** Each call lists the states, and fetches only those that no function has indexed in their present version. */
 export function stateIndexer(list: () => Promise<Listing>, store: Store): () => Promise<StateIndex> {
-  const read = keepingRecent();
+  const recent = recentStates();
   let known: Map<string, Indexed> | undefined;
   const load = async () => new Map((await store.list<Indexed>(partition)).map(({ key, value }) => [key, value]));
 
@@ -155,9 +129,10 @@ export function stateIndexer(list: () => Promise<Listing>, store: Store): () => 
       let entry = entries.get(name);
       if (!isCurrent(entry) && known) entry = (await store.get<Indexed>(at))?.value;
       if (!isCurrent(entry)) {
-        const reading = await read(stored);
+        const marks = new Set<string>();
+        const reading = await recent.skim(stored, (one) => marksOf(one).map((mark) => marks.add(mark)));
         if (reading.reason && reading.mayPass) return void unreadable.push({ name, reason: reading.reason });
-        entry = toIndexed(stored, reading, entry);
+        entry = toIndexed(stored, reading, marks, entry);
         await store.put(at, entry);
       }
       entries.set(name, entry);
@@ -170,6 +145,6 @@ export function stateIndexer(list: () => Promise<Listing>, store: Store): () => 
     const gone = listing.unreadable.length > 0 ? [] : [...entries.keys()].filter((name) => !listed.has(name));
     await pMap(gone, (key) => entries.delete(key) && store.delete({ partition, key }), { concurrency });
     known = entries;
-    return indexOver({ ...listing, unreadable }, entries, read);
+    return indexOver({ ...listing, unreadable }, entries, recent);
   };
 }

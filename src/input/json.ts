@@ -71,3 +71,29 @@ export function parseJsonText(text: string, name: string): unknown {
 export function parseJson(bytes: Uint8Array, name: string): unknown {
   return parseJsonText(decodeText(bytes), name);
 }
+
+const leastBatchBytes = 2 ** 18;
+
+/**
+ * A JSON object without the items of one of its lists, and those items in batches that can be parsed one at a time.
+ * Undefined where it has no such list, or is cut short.
+ */
+export function splitList(bytes: Uint8Array, name: string): { rest: Uint8Array; batches: Uint8Array[] } | undefined {
+  const key = Buffer.from(JSON.stringify(name));
+  const cuts: number[] = [];
+  let [depth, isNamed] = [0, false];
+  for (let at = 0; at < bytes.length; at++) {
+    const code = bytes[at];
+    if (code === Char.quote) {
+      if (depth === 1) isNamed = key.equals(bytes.subarray(at, at + key.length));
+      for (at++; at < bytes.length && bytes[at] !== Char.quote; at++) if (bytes[at] === Char.backslash) at++;
+    } else if (code === Char.openList || code === Char.openObject) {
+      if (++depth === 2 && isNamed && code === Char.openList) cuts.push(at);
+    } else if (code === Char.closeList || code === Char.closeObject) {
+      if (--depth > 1 || cuts.length === 0) continue;
+      const rest = Buffer.concat([bytes.subarray(0, (cuts[0] ?? 0) + 1), bytes.subarray(at)]);
+      return { rest, batches: cuts.map((cut, index) => bytes.subarray(cut + 1, cuts[index + 1] ?? at)) };
+    } else if (code === Char.comma && depth === 2 && at - (cuts.at(-1) ?? at) > leastBatchBytes) cuts.push(at);
+  }
+  return undefined;
+}

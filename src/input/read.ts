@@ -37,16 +37,17 @@ export async function unpack(bytes: Uint8Array, name: string): Promise<Uint8Arra
   return promisify(gunzip)(bytes, { chunkSize, maxOutputLength: mostBytes }).catch(refusal(name));
 }
 
-/** All of a stream that does not tell its size, such as a pipe or a download. It is not unpacked. */
-export async function readStream(stream: AsyncIterable<Uint8Array>, name: string): Promise<Uint8Array> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
+/** All of a stream, such as a pipe or a download. It is not unpacked. With its size, it takes half the memory. */
+export async function readStream(stream: AsyncIterable<Uint8Array>, name: string, expected = 0): Promise<Uint8Array> {
+  let [bytes, size] = [Buffer.allocUnsafe(Math.min(expected, mostBytes)), 0];
   for await (const chunk of stream) {
-    size += chunk.length;
-    if (size > mostBytes) throw tooLarge(name);
-    chunks.push(chunk);
+    const needed = size + chunk.length;
+    if (needed > mostBytes) throw tooLarge(name);
+    if (needed > bytes.length) bytes = Buffer.concat([bytes], Math.min(2 * needed, mostBytes));
+    bytes.set(chunk, size);
+    size = needed;
   }
-  return Buffer.concat(chunks);
+  return bytes.subarray(0, size);
 }
 
 const readStandardInput = once(() => readStream(process.stdin, nameOf('-')));

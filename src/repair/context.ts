@@ -24,7 +24,8 @@ export interface RepairContext {
   store: Store;
   account: Account;
   write: Writer;
-  states(): Promise<States>;
+  /** At least those that have a part in these resources. */
+  states(resources: string[]): Promise<States>;
   /** The known calls on a resource. There may be others among them. */
   calls(resource: Resource): Promise<Call[]>;
   wait(milliseconds: number): Promise<unknown>;
@@ -50,7 +51,7 @@ function needsOf({ id, kind }: Resource, calls: Call[]): Needs {
 
 export async function lookAt(resource: Resource, context: RepairContext): Promise<Look> {
   const { id, kind } = resource;
-  const [calls, states] = await Promise.all([context.calls(resource), context.states()]);
+  const [calls, states] = await Promise.all([context.calls(resource), context.states([id])]);
   const history = calls.filter((call) => call.resource === id);
   // The account is read last, so that it is as fresh as can be when a step follows.
   const live = await context.account.read(needsOf(resource, history));

@@ -12,6 +12,7 @@ import { rememberTunnels } from '../store/tunnels.ts';
 import type { RepairContext } from './context.ts';
 import { isUnfinished, listRepairs, type Repair } from './journal.ts';
 import { type Outcome, outcomeOf } from './outcome.ts';
+import { isTaggedForRepair } from './policy.ts';
 import { rememberStates } from './remedies/close-leftover.ts';
 import { repairFinding } from './repair-finding.ts';
 import { resumeRepairs } from './resume.ts';
@@ -40,7 +41,11 @@ export function withHistory(context: RepairContext, history: History): RepairCon
 
 /** A stored finding only says where to look. What there is to repair follows from the account and states of today. */
 export async function findAgain({ id, resource }: Finding, context: RepairContext): Promise<Finding[]> {
-  const sources = { account: context.account, states: context.states, ruleQuota: context.config.ruleQuota };
+  const sources = {
+    account: context.account,
+    states: () => context.states([resource.id]),
+    ruleQuota: context.config.ruleQuota,
+  };
   const { findings } = await diagnose(await context.calls(resource), sources, Number.POSITIVE_INFINITY);
   return findings.filter((finding) => finding.id === id);
 }
@@ -80,9 +85,10 @@ export async function roundOf(context: RepairContext, history: History): Promise
           repairStored(key, context, history),
     ),
     async () => {
-      const { vpns = [] } = await account.read({ vpns: true });
+      const { vpns = [], groups = [] } = await account.read({ vpns: true, everyGroup: config.repair.mode === 'auto' });
       for (const vpn of vpns.filter(({ state }) => state === 'available')) await rememberTunnels(store, vpn);
-      if (config.repair.mode === 'auto') await rememberStates(store, await context.states());
+      const tagged = groups.filter(isTaggedForRepair).map(({ id }) => id);
+      if (tagged.length > 0) await rememberStates(store, await context.states(tagged));
       return [];
     },
   ];

@@ -1,9 +1,12 @@
 import type { Finding } from '../model/finding.ts';
+import type { Tags } from '../model/rule.ts';
 import { day, hour } from '../model/time.ts';
 import { update } from '../store/store.ts';
 import type { Look, RepairContext } from './context.ts';
 import type { Repair } from './journal.ts';
 import { firstOf } from './remedies/decision.ts';
+
+export const isTaggedForRepair = (live?: { tags: Tags }): boolean => live?.tags['tfmedic:repair'] === 'auto';
 
 const mostRepeatsInADay = 3;
 const mostRepairsInAnHour = 10;
@@ -13,7 +16,7 @@ export function lackOfRight({ actor, config }: RepairContext, { subject }: Look)
   if (actor === 'person') return undefined;
   return firstOf(
     (actor === 'preview' || config.repair.mode !== 'auto') && 'Nothing was changed.',
-    subject.live?.tags['tfmedic:repair'] !== 'auto' && 'The resource is not tagged tfmedic:repair=auto.',
+    !isTaggedForRepair(subject.live) && 'The resource is not tagged tfmedic:repair=auto.',
   );
 }
 

@@ -1,4 +1,5 @@
 import { uniqBy } from 'es-toolkit';
+import { decodeText, parseJsonText, splitList } from '../../input/json.ts';
 import { numberOf, objectOf, objectsOf, textOf, textsOf, unflatten, type Values } from '../../input/values.ts';
 import type { Scope } from '../../model/call.ts';
 import { describeScope } from '../../model/coverage.ts';
@@ -6,6 +7,7 @@ import type { Declaration, StateInfo } from '../../model/declaration.ts';
 import { InputError } from '../../model/errors.ts';
 import { keyOf } from '../../model/hcl.ts';
 import { has } from '../../model/toolchain.ts';
+import { leastLargeBytes } from './backends/backend.ts';
 import { dateBy, type Instance, scopeOfArn, toDeclaration } from './declarations.ts';
 import { parseDocument } from './document.ts';
 import { marksOf, withoutMarked } from './sensitive.ts';
@@ -44,8 +46,8 @@ function visitVersion3(document: Values, state: StateInfo, visit: Visit): void {
   }
 }
 
-function visitVersion4(document: Values, state: StateInfo, visit: Visit): void {
-  for (const { module, mode, type, name, provider, instances } of objectsOf(document.resources)) {
+function visitVersion4(resources: unknown, state: StateInfo, visit: Visit): void {
+  for (const { module, mode, type, name, provider, instances } of objectsOf(resources)) {
     const resource = `${module ? `${module}.` : ''}${typeOf(mode, type)}.${name}`;
     for (const instance of objectsOf(instances)) {
       const owner = {
@@ -77,9 +79,29 @@ function visitShown(module: Values, state: StateInfo, visit: Visit): void {
   for (const child of objectsOf(module.child_modules)) visitShown(child, state, visit);
 }
 
+/** Parsed whole, a large state would take five times its size in memory. */
+function inParts(bytes: Uint8Array, name: string): { document: Values; batches: (() => unknown)[] } {
+  const parts = bytes.length < leastLargeBytes ? undefined : splitList(bytes, 'resources');
+  const document = parseDocument(parts?.rest ?? bytes, name, 'a state');
+  const parse = (batch: Uint8Array) => () => parseJsonText(`[${decodeText(batch)}]`, `${name} has a part that`);
+  return { document, batches: parts?.batches.map(parse) ?? [() => document.resources] };
+}
+
+export interface Keeping {
+  /** Every resource too, for a source to be evaluated with. */
+  keepsAll?: boolean;
+  /** Is shown each declaration, and says whether it is wanted. */
+  keeps?(declaration: Declaration): boolean;
+}
+
 /** A state of version 3 or 4, or `terraform show -json` of one. */
-export function parseState(bytes: Uint8Array, name: string, writtenAt?: number, keepsAll = false): State {
-  const document = parseDocument(bytes, name, 'a state');
+export function parseState(
+  bytes: Uint8Array,
+  name: string,
+  writtenAt?: number,
+  { keepsAll, keeps }: Keeping = {},
+): State {
+  const { document, batches } = inParts(bytes, name);
   if ('encryption_version' in document)
     throw new InputError(`${name} is encrypted by OpenTofu. Give the output of tofu show -json.`);
   const info: StateInfo = {
@@ -102,12 +124,13 @@ export function parseState(bytes: Uint8Array, name: string, writtenAt?: number, 
     dated.add(instance.type);
     const declaration = toDeclaration(instance, values, sensitive);
     if (!declaration) return;
-    declarations.push(declaration);
+    if (keeps?.(declaration) ?? true) declarations.push(declaration);
     const scope = declaration.kind !== 'workload' && declaration.kind !== 'rules' && scopeOfArn(values.arn);
     if (scope) scopes.set(`${describeScope(scope)} ${provider}`, { ...scope, provider });
   };
   if ('format_version' in document) visitShown(objectOf(objectOf(document.values).root_module), info, visit);
-  else if (document.version === 4 && Array.isArray(document.resources)) visitVersion4(document, info, visit);
+  else if (document.version === 4 && Array.isArray(document.resources))
+    for (const batch of batches) visitVersion4(batch(), info, visit);
   else if (document.version === 3 && Array.isArray(document.modules)) visitVersion3(document, info, visit);
   else throw new InputError(`${name} is not a state of version 3 or 4`);
   const placed = [...scopes.values()];

@@ -8,7 +8,7 @@ import { earlierCopies } from './copies.ts';
 import { WrongFileError } from './document.ts';
 import { reasonOf, type Selection, statesLister } from './listing.ts';
 import { joinSource } from './own-states.ts';
-import { parseState, type State } from './state.ts';
+import { type Keeping, parseState, type State } from './state.ts';
 import type { StateSource } from './state-source.ts';
 
 export const statesAtOnce = 8;
@@ -21,12 +21,12 @@ export interface Reading {
   mayPass?: boolean;
 }
 
-export async function readState({ name, optional, fetch }: StoredState, keepsAll = false): Promise<Reading> {
+export async function readState({ name, optional, fetch }: StoredState, keeping?: Keeping): Promise<Reading> {
   let mayPass = true;
   try {
     const { bytes, writtenAt } = await fetch();
     mayPass = false;
-    return { state: parseState(bytes, name, writtenAt, keepsAll) };
+    return { state: parseState(bytes, name, writtenAt, keeping) };
   } catch (error) {
     return error instanceof WrongFileError && optional ? {} : { reason: reasonOf(error, name), mayPass };
   }
@@ -78,7 +78,7 @@ export function statesReader(
   return async () => {
     const { stored, unreadable, leftOut } = await list();
     const read = async (one: StoredState) =>
-      [one, known.get(versionOf(one)) ?? (await readState(one, code !== undefined))] as const;
+      [one, known.get(versionOf(one)) ?? (await readState(one, { keepsAll: code !== undefined }))] as const;
     const [readings, locks] = await Promise.all([pMap(stored, read, { concurrency: statesAtOnce }), locksOf(stored)]);
     const current = new Map(readings.flatMap(([one, reading]) => (reading.mayPass ? [] : [[versionOf(one), reading]])));
     if (current.size !== known.size || [...current.keys()].some((id) => !known.has(id)))

@@ -111,3 +111,21 @@ it.skipIf(!existsSync(samples))(
     }
   },
 );
+
+it.each([undefined, 2])('reads a large state in parts as it reads a small one (indented by %s)', (indent) => {
+  const group = (n, description) => ({
+    mode: 'managed',
+    type: 'aws_security_group',
+    name: `resources_${n}`,
+    instances: [{ attributes: { id: `sg-${n}`, resources: ['x'], note: description } }],
+  });
+  const bytesOf = (padding) => {
+    const resources = Array.from({ length: 300 }, (_, n) => group(n, 'é\\"], {'.repeat(padding)));
+    const state = { version: 4, outputs: { resources: [1] }, kind: 'resources', resources, serial: 7, more: [1, 2] };
+    return Buffer.from(JSON.stringify(state, null, indent));
+  };
+  const large = bytesOf(8000);
+  expect(large.length).toBeGreaterThan(2 ** 24);
+  expect(parseState(large, 'large')).toEqual(parseState(bytesOf(1), 'large'));
+  expect(() => parseState(large.subarray(0, -9000), 'large')).toThrow('large is cut short');
+});

@@ -126,6 +126,7 @@ export async function startCloud(now: () => number) {
       publish(new URLSearchParams(body));
       return xml(action, `<MessageId>${randomUUID()}</MessageId>`);
     }
+    if (action === 'DescribeStackResources') return xml(action, '');
     if (action === 'DescribeStacks') {
       const members = Object.entries(cloud.outputs).map(
         ([key, value]) => `<member><OutputKey>${key}</OutputKey><OutputValue>${value}</OutputValue></member>`,

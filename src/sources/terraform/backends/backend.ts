@@ -35,10 +35,10 @@ export function parseLock(bytes: Uint8Array): Lock {
   }
 }
 
-const leastLargeBytes = 16 * 2 ** 20;
+export const leastLargeBytes = 16 * 2 ** 20;
 const large = new Mutex();
 
-/** A state takes several times its size in memory while it is parsed, so large ones are fetched one at a time. */
+/** Large states are fetched one at a time, so that only one is in memory. */
 export async function inTurn<T>(size: number | undefined, fetch: () => Promise<T>): Promise<T> {
   if ((size ?? 0) < leastLargeBytes) return fetch();
   await large.acquire();

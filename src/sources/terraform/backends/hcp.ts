@@ -52,10 +52,11 @@ function stateOf(api: KyInstance, origin: string, name: string, workspace: Value
     const url = new URL(String(attributes['hosted-state-download-url']), origin);
     // The token goes to this host alone. A redirect to another drops it by itself.
     const headers = url.origin === origin ? {} : { authorization: undefined };
+    const size = numberOf(attributes.size);
     const open = async () =>
       (await api(url, { headers, signal: AbortSignal.timeout(8 * timeout) })).body as AsyncIterable<Uint8Array>;
     return {
-      bytes: await inTurn(numberOf(attributes.size), async () => readStream(await open(), name)),
+      bytes: await inTurn(size, async () => readStream(await open(), name, size)),
       writtenAt: Date.parse(String(attributes['created-at'])) || undefined,
     };
   }

@@ -36,7 +36,7 @@ export function s3Backend(source: S3Source, aws: AwsSettings): Backend {
     const name = s3Url(entry);
     if ((entry.size ?? 0) > mostBytes) throw tooLarge(name);
     const { body, modifiedAt } = await getObject(client, entry);
-    return { bytes: await unpack(await readStream(body, name), name), writtenAt: modifiedAt };
+    return { bytes: await unpack(await readStream(body, name, entry.size), name), writtenAt: modifiedAt };
   }
 
   return async () => {
