@@ -7,7 +7,7 @@ import type { States } from '../model/declaration.ts';
 import { type Account, type Live, type Needs, unionOf } from '../model/live.ts';
 import { hour } from '../model/time.ts';
 import { listFindings, type TrackedFinding } from '../store/findings.ts';
-import { historyExpiry, historyOf, loadCalls } from '../store/history.ts';
+import { historyExpiry, loadCalls } from '../store/history.ts';
 import type { Core, Runtime } from './runtime.ts';
 import type { StateIndex } from './state-index.ts';
 
@@ -18,6 +18,7 @@ export function reportUnreadable({ log, count }: Core, unreadable: States['unrea
 
 export interface Batch extends Required<Omit<Sources, 'states'>> {
   index(): Promise<StateIndex>;
+  storedCalls(history: string): Promise<Call[]>;
   findings(): Promise<TrackedFinding[]>;
 }
 
@@ -34,6 +35,7 @@ export function batchSources(runtime: Runtime): Batch {
     index: once(index),
     findings: once(() => listFindings(runtime.store)),
     history: earlierCalls(runtime),
+    storedCalls: (history) => loadCalls(runtime.store, history),
     ruleQuota,
   };
 }
@@ -46,7 +48,7 @@ interface Lookup {
 }
 
 /**
- * A resource's calls from the store, and from CloudTrail for what the guard never received. CloudTrail answers twice
+ * A resource's calls from CloudTrail, for what the guard never received. CloudTrail answers twice
  * a second, so only `mostLookups` resources are looked up. Its answer is kept, so that a later look judges the same calls.
  */
 function earlierCalls({ store, sources }: Runtime): (resource: string) => Promise<Call[]> {
@@ -61,7 +63,7 @@ function earlierCalls({ store, sources }: Runtime): (resource: string) => Promis
     return calls;
   }
 
-  return async (resource) => (await Promise.all([lookUp(resource), loadCalls(store, historyOf(resource))])).flat();
+  return lookUp;
 }
 
 /** Reads that are asked for in one turn of the event loop become one, so a storm costs no more calls than an apply. */

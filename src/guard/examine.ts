@@ -6,6 +6,7 @@ import type { Call } from '../model/call.ts';
 import type { Finding } from '../model/finding.ts';
 import { minute } from '../model/time.ts';
 import type { TrackedFinding } from '../store/findings.ts';
+import { historyOf } from '../store/history.ts';
 import { type Judged, withOvercome } from '../store/judged.ts';
 import type { Batch } from './batch-sources.ts';
 import { settleTime } from './due.ts';
@@ -36,9 +37,12 @@ interface Diagnosis {
 async function diagnosisOf(look: Look, batch: Batch, marks: string[], overcome: string[]): Promise<Diagnosis> {
   const index = await batch.index();
   const states = await index.about(marks);
+  // A cause may ask about a resource that has a history of its own.
+  const stored = (id: string) => (historyOf(id) === look.history ? [] : batch.storedCalls(historyOf(id)));
+  const history = async (id: string) => (await Promise.all([batch.history(id), stored(id)])).flat();
   const verdict = await diagnose(
     withOvercome(look.calls, overcome),
-    { ...batch, states: async () => states },
+    { ...batch, history, states: async () => states },
     Date.now(),
   );
   const named = uniq([...marks, ...verdict.evidence.named]);
