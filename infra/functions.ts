@@ -36,7 +36,11 @@ const sizes = {
     memorySize: 1024,
     timeout: 280,
   },
-  audit: { description: 'Checks every group, VPN connection and route table', memorySize: 2048, timeout: 900 },
+  audit: {
+    description: 'Checks every group, VPN connection, route table and network ACL',
+    memorySize: 2048,
+    timeout: 900,
+  },
   repair: { description: 'Plans repairs, and in auto mode carries them out', memorySize: 1024, timeout: 120 },
 } satisfies Record<FunctionName, Partial<Lambda>>;
 

@@ -33,6 +33,7 @@ function judging(config: Config): Statement[] {
       'VpnConnections',
       'VpnGateways',
       'RouteTables',
+      'NetworkAcls',
     ),
     ...stateRights(config),
     ...channelRights(config),

@@ -35,7 +35,7 @@ function outputsOf(config: Config): object {
 export function surroundings(config: Config): Template {
   const lambdas = lambdasOf(config);
   return {
-    Description: 'tfmedic: says why Terraform got a security group rule, VPN tunnel or route propagation wrong',
+    Description: 'tfmedic: says why Terraform got a security group rule, VPN tunnel, route or network ACL wrong',
     Resources: Object.assign(
       {},
       table,

@@ -61,7 +61,7 @@ export interface Cause {
 type OnParent = (parent: Parent, evidence: Evidence) => Problem[];
 
 /** A cause that is written once, and takes its name from each family. */
-export interface SharedCause extends Pick<Cause, 'givesWayTo'> {
+export interface SharedCause extends Pick<Cause, 'givesWayTo' | 'isConsequence'> {
   role: Role;
   inCalls?: OnParent;
   inPlan?: OnParent;
@@ -101,7 +101,7 @@ export function declares({ family }: Parent, owner: Claim<Entry>, entries: Entry
 }
 
 export const noStateDoubt = 'No state that was read has this resource. Give its state to name the address and be sure.';
-export const noAccountDoubt = 'The group was not read. Give a snapshot, or access to the account, to be sure.';
+export const noAccountDoubt = 'The resource was not read. Give a snapshot, or access to the account, to be sure.';
 
 /** The states that were read are never known to be all the states. */
 export function unseenStateDoubt({ states, plan }: Evidence): string {

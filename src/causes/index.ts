@@ -4,8 +4,13 @@ import { addressShift } from './entries/address-shift.ts';
 import { declaredTwice } from './entries/declared-twice.ts';
 import { inlineVsStandalone } from './entries/inline-vs-standalone.ts';
 import { missing } from './entries/missing.ts';
+import { normalised } from './entries/normalised.ts';
+import { notRestored } from './entries/not-restored.ts';
 import { otherWriter } from './entries/other-writer.ts';
 import { outsideState } from './entries/outside-state.ts';
+import { quota } from './entries/quota.ts';
+import { taken } from './entries/taken.ts';
+import { defaultWiped } from './entries/wiped.ts';
 import { defaultGroupWiped } from './group/default-group-wiped.ts';
 import { deferredDataSource } from './group/deferred-data-source.ts';
 import { groupAddressShift } from './group/group-address-shift.ts';
@@ -15,6 +20,7 @@ import { groupReplacedWhileInUse } from './group/group-replaced-while-in-use.ts'
 import { groupStillReferenced } from './group/group-still-referenced.ts';
 import { instanceReplacedByGroup } from './group/instance-replaced-by-group.ts';
 import { permissionDenied } from './permission-denied.ts';
+import { routeBlackhole } from './route/route-blackhole.ts';
 import { createBeforeDestroyOverlap } from './rule/create-before-destroy-overlap.ts';
 import { duplicateInRequest } from './rule/duplicate-in-request.ts';
 import { forgottenStandIn } from './rule/forgotten-stand-in.ts';
@@ -22,14 +28,12 @@ import { invalidDescription } from './rule/invalid-description.ts';
 import { invalidPorts } from './rule/invalid-ports.ts';
 import { referencedGroupUnreachable } from './rule/referenced-group-unreachable.ts';
 import { revokeWrongProtocol } from './rule/revoke-wrong-protocol.ts';
-import { revokedNotRestored } from './rule/revoked-not-restored.ts';
 import { ruleDescriptionFlap } from './rule/rule-description-flap.ts';
 import { ruleIdCollision } from './rule/rule-id-collision.ts';
 import { rulePartlyRemoved } from './rule/rule-partly-removed.ts';
-import { ruleQuotaExceeded } from './rule/rule-quota-exceeded.ts';
 import { ruleWithoutSource } from './rule/rule-without-source.ts';
 import { sourceGroupNotAnId } from './rule/source-group-not-an-id.ts';
-import { valueNormalisedByAws } from './rule/value-normalised-by-aws.ts';
+import { ownIdAsGroup } from './rule/value-normalised-by-aws.ts';
 import { unexplainedFailure } from './unexplained-failure.ts';
 import { customerGatewayInUse } from './vpn/customer-gateway-in-use.ts';
 import { gatewayNotAttached } from './vpn/gateway-not-attached.ts';
@@ -51,12 +55,13 @@ export const causes: Cause[] = [
   duplicateInRequest,
   ...forEachFamily(inlineVsStandalone),
   ...forEachFamily(otherWriter),
-  revokedNotRestored,
+  ...forEachFamily(notRestored),
   ...forEachFamily(missing),
-  ruleQuotaExceeded,
+  ...forEachFamily(quota),
   sourceGroupNotAnId,
   referencedGroupUnreachable,
-  valueNormalisedByAws,
+  ...forEachFamily(normalised),
+  ownIdAsGroup,
   ruleDescriptionFlap,
   invalidDescription,
   invalidPorts,
@@ -78,6 +83,9 @@ export const causes: Cause[] = [
   vpnKeyInState,
   customerGatewayInUse,
   gatewayNotAttached,
+  ...forEachFamily(taken),
+  ...forEachFamily(defaultWiped),
+  routeBlackhole,
   permissionDenied,
   unexplainedFailure,
 ];

@@ -8,6 +8,8 @@ import type { Cause, Problem } from './cause.ts';
 
 /** Such as `ec2:RevokeSecurityGroupEgress`. */
 function actionOf(call: Call): string {
+  const event = readerOf(call.action).eventOf?.(call);
+  if (event) return `ec2:${event}`;
   const ending = 'direction' in call ? (call.direction === 'egress' ? 'Egress' : 'Ingress') : '';
   const names = readerOf(call.action).events.filter((name) => name.endsWith(ending));
   return names.map((name) => `ec2:${name}`).join(' or ');
@@ -33,7 +35,7 @@ function refused(subject: Subject, call: Call): Problem {
     why: `${byOrganisation ? 'A policy of the organisation' : 'IAM, or a policy of the organisation,'} refused to ${describeCall({ ...call, error: undefined })}. Terraform stops at that resource, and undoes nothing.`,
     calls: [call],
     facts: call.error?.message ? [{ when: 'error', text: call.error.message }] : [],
-    entries: rulesOf(call),
+    entries: 'entry' in call ? [call.entry] : rulesOf(call),
     fixes: [
       fix(
         byOrganisation

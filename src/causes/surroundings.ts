@@ -16,7 +16,8 @@ export function surroundingsOf(
     toolchain: toolchainOf(evidence, parent),
     beside,
     referenceTo(id) {
-      const owner = id === parent.id ? holder : holdersOf(evidence.parent(parent.family, id))[0];
+      const isAlike = parent.family.namedBy.id.test(id) || !parent.family.slots;
+      const owner = id === parent.id ? holder : isAlike ? holdersOf(evidence.parent(parent.family, id))[0] : undefined;
       const place = owner && owner.state === (holder ?? owner).state ? splitAddress(owner.address) : undefined;
       return place?.module === module ? `${place.resource}${place.key}.id` : undefined;
     },

@@ -2,7 +2,7 @@ import { minBy } from 'es-toolkit';
 import type { Group, Subject } from '../evidence/evidence.ts';
 import { lastCallOn } from '../evidence/history.ts';
 import { ownersOf } from '../evidence/ownership.ts';
-import { describeCall, retriesEndAt } from '../families/index.ts';
+import { describeCall, families, retriesEndAt } from '../families/index.ts';
 import { effectOf, missedBy, stopsTheApply } from '../families/rule/calls.ts';
 import { type Call, callsOf, rulesOf } from '../model/call.ts';
 import type { Fact } from '../model/finding.ts';
@@ -57,7 +57,9 @@ function leftNothingBehind(group: Group, call: Call): boolean {
 
 /** Other causes account for every duplicate, and are silent once it has been mended. */
 const isAccountedFor = ({ error, incomplete }: Call): boolean =>
-  !incomplete && /^Invalid(Permission|Group)\.Duplicate$/.test(error?.code ?? '');
+  !incomplete &&
+  (/^Invalid(Permission|Group)\.Duplicate$/.test(error?.code ?? '') ||
+    families.some(({ slots }) => slots && slots.code === error?.code));
 
 function unexplained(subject: Subject, call: Call, group?: Group): Problem {
   return {
@@ -89,7 +91,7 @@ export const unexplainedFailure: Cause = {
     subjects.flatMap((subject) => {
       const own = subject.topic.kind === 'group' ? group(subject.id) : undefined;
       return subject.failures
-        .filter((call) => !own || !(isAccountedFor(call) || leftNothingBehind(own, call)))
+        .filter((call) => !isAccountedFor(call) && !(own && leftNothingBehind(own, call)))
         .map((call) => unexplained(subject, call, own));
     }),
 };

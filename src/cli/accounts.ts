@@ -1,16 +1,12 @@
 import type { AwsSettings } from '../aws/settings.ts';
 import type { Scope } from '../model/call.ts';
 import { InputError } from '../model/errors.ts';
-import type { Account, Live } from '../model/live.ts';
+import { type Account, idsIn, type Live } from '../model/live.ts';
 import { identifiedAccount } from '../sources/account/ec2.ts';
 import { type Snapshot, snapshotOf } from '../sources/account/snapshot.ts';
 
 /** Told why an account and region is judged without its live resources. */
 type OnUncovered = (reason: string) => void;
-
-function idsIn({ groups = [], vpns = [], tables = [] }: Live): Set<string> {
-  return new Set([...groups, ...vpns, ...tables].map(({ id }) => id));
-}
 
 /** EC2, unless the credentials are another account's: every resource would look deleted there. */
 export function liveAccountOf(scope: Scope, aws: AwsSettings, onUncovered: OnUncovered): Account {
@@ -42,7 +38,7 @@ export function savedAccountOf(
     async read(needs) {
       const snapshot = snapshotOf(snapshots, scope);
       const live = await snapshot.read(needs);
-      const held = mustHold && !(snapshot.account && snapshot.region) ? idsIn(live) : undefined;
+      const held = mustHold && !(snapshot.account && snapshot.region) ? new Set(idsIn(live)) : undefined;
       const isCovered = snapshots.includes(snapshot) && (!held || mustHold?.some((id) => held.has(id)) === true);
       onRead(isCovered);
       return isCovered ? live : {};

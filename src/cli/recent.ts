@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Call } from '../model/call.ts';
+import { indexBy } from '../model/index-by.ts';
 import { day } from '../model/time.ts';
 import type { Report } from '../report/report.ts';
 import { localStore } from '../store/local.ts';
@@ -16,12 +17,22 @@ const mostKept = 20;
 export async function remember({ findings, evidence }: Report): Promise<void> {
   const repairable = findings.filter(({ remedies, conceals }) => remedies.length > 0 && !conceals).slice(0, mostKept);
   if (repairable.length === 0) return;
-  const subjects = new Map(evidence.flatMap((one) => one.subjects).map(({ id, calls }) => [id, calls]));
+  const subjects = indexBy(
+    evidence.flatMap((one) => one.subjects),
+    ({ id }) => [id],
+  );
   const store = localStore(localFolder());
   const put = (key: string, calls?: Call[]) =>
     calls && store.put({ partition, key }, calls, { expiresAt: Date.now() + day });
   // A home that cannot be written must not cost the report.
-  await Promise.allSettled(repairable.map(({ id, resource }) => put(id, subjects.get(resource.id))));
+  await Promise.allSettled(
+    repairable.map(({ id, resource }) =>
+      put(
+        id,
+        subjects.get(resource.id)?.flatMap(({ calls }) => calls),
+      ),
+    ),
+  );
 }
 
 export async function recall(finding: string): Promise<Call[] | undefined> {

@@ -14,9 +14,10 @@ export async function runSnapshot(
   const { targets, notChecked } = await targetsOf({ profile }, region, role);
   async function saveTarget(target: AwsSettings): Promise<void> {
     try {
-      const { account, region, text } = await takeSnapshot(target, Date.now());
+      const { account, region, text, refused = [] } = await takeSnapshot(target, Date.now());
       const name = `${[account, region].filter(Boolean).join('-')}.json`;
       save(join(folder, name), text);
+      for (const action of refused) say(`${name} lacks what ${action} gives, since the credentials may not call that.`);
       process.stdout.write(`${join(folder, name)}\n`);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;

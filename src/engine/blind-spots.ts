@@ -1,6 +1,7 @@
 import { uniq } from 'es-toolkit';
 import { type Evidence, isParent, type Parent } from '../evidence/evidence.ts';
 import { holdersOf, ownershipOf, plannedOn } from '../evidence/ownership.ts';
+import { routes } from '../families/route/index.ts';
 import { splitAddress } from '../model/address.ts';
 import { callsOf, isResourceId, rulesOf } from '../model/call.ts';
 import type { Unchecked } from '../model/coverage.ts';
@@ -13,7 +14,7 @@ import { isoTime } from '../model/time.ts';
 const notRead = (kind: string): string =>
   `The account's ${kind} were not read. Give access to it, or a snapshot that has them.`;
 
-function unreadKinds({ states, live, plan, groups }: Evidence, isAudit: boolean): Unchecked[] {
+function unreadKinds({ states, live, plan, groups, subjects }: Evidence, isAudit: boolean): Unchecked[] {
   const inQuestion = isAudit
     ? [...states.byResource.values()].map(([first]) => first)
     : plan?.changes.map(({ action, before, after }) => (action === 'no-op' ? undefined : (before ?? after)));
@@ -22,6 +23,9 @@ function unreadKinds({ states, live, plan, groups }: Evidence, isAudit: boolean)
   const weighed = new Set(live.prefixLists?.map(({ id }) => id));
   const isUnweighed = ({ peerKind, peer }: Rule): boolean => peerKind === 'prefix-list' && !weighed.has(peer);
   const addsList = plan && groups.some(({ calls }) => callsOf(calls, 'authorize').flatMap(rulesOf).some(isUnweighed));
+  const needsAcls =
+    existing('acl', 'acl-rule') ||
+    subjects.some(({ topic, failures }) => topic.kind === 'acl' && !plan && failures.length > 0);
   const spots: [unknown, string, string][] = [
     [
       isAudit && states.readable.length === 0,
@@ -44,14 +48,29 @@ function unreadKinds({ states, live, plan, groups }: Evidence, isAudit: boolean)
       notRead('groups'),
     ],
     [!live.vpns && existing('vpn'), 'the live tunnels', notRead('VPN connections')],
-    [!live.tables && existing('table', 'propagation'), 'the live propagations', notRead('route tables')],
+    [
+      !live.tables && existing('table', 'propagation', 'route', 'association'),
+      'the live routes, associations and propagations',
+      notRead('route tables'),
+    ],
+    [
+      live.tables && !routes.liveIn(live) && existing('route'),
+      'the live routes',
+      'The snapshot has route tables without their routes.',
+    ],
+    [!live.acls && !live.refused && needsAcls, 'the live rules of network ACLs', notRead('network ACLs')],
     [
       addsList,
       'the quota, in which a prefix list may count as many rules',
       "A list is new, or the account's prefix lists were not read.",
     ],
   ];
-  return spots.filter(([applies]) => applies).map(([, what, reason]) => ({ what, reason }));
+  const refusals = (live.refused ?? []).map((action) => ({
+    what: 'network ACLs',
+    reason: `The credentials may not call ${action}. Allow that for their role.`,
+    fails: needsAcls || !isAudit,
+  }));
+  return [...spots.filter(([applies]) => applies).map(([, what, reason]) => ({ what, reason })), ...refusals];
 }
 
 /** A plan shows no `dynamic` block. Entries that a holder lists and nothing else declares may come from one. */

@@ -6,18 +6,21 @@ import { isResourceId } from '../model/call.ts';
 import { type Coverage, describeScope, type Unchecked } from '../model/coverage.ts';
 import type { Declaration, States } from '../model/declaration.ts';
 import { indexBy } from '../model/index-by.ts';
+import { idsIn } from '../model/live.ts';
 import type { Plan } from '../model/plan.ts';
 import { blindSpots } from './blind-spots.ts';
 
-const idsIn = ({ live: { groups = [], vpns = [], tables = [] } }: Evidence): string[] =>
-  [...groups, ...vpns, ...tables].map(({ id }) => id);
+const foundIn = ({ live }: Evidence): string[] => idsIn(live);
 
 /** Those that exist by Terraform's account, and that a read of the right account would have shown. */
 function expectedOf(declarations: Declaration[], all: Evidence[]): Declaration[] {
   const read = new Set(
     [...topicsByKind].flatMap(([kind, topic]) => (all.some(({ live }) => topic.liveIn(live)) ? kind : [])),
   );
-  return declarations.filter(({ kind, resource }) => read.has(kind) && isResourceId(resource));
+  // A subnet shows only while it has an association.
+  return declarations.filter(
+    ({ kind, resource }) => read.has(kind) && kind !== 'association' && isResourceId(resource),
+  );
 }
 
 function whereTheyLie(declarations: Declaration[]): string {
@@ -35,8 +38,8 @@ function notFoundInAudit(all: Evidence[], states: States): Unchecked[] {
   );
   const ids = new Set(expected.map(({ resource }) => resource));
   const accounts = [...indexBy(all, ({ account = '' }) => [account]).values()];
-  const strangers = accounts.filter((regions) => ids.size > 0 && !regions.flatMap(idsIn).some((id) => ids.has(id)));
-  const found = new Set(all.flatMap(idsIn));
+  const strangers = accounts.filter((regions) => ids.size > 0 && !regions.flatMap(foundIn).some((id) => ids.has(id)));
+  const found = new Set(all.flatMap(foundIn));
   const absent = strangers.length < accounts.length ? expected.filter(({ resource }) => !found.has(resource)) : [];
   return [
     ...strangers.map((regions) => ({
@@ -60,7 +63,7 @@ function notFoundInAudit(all: Evidence[], states: States): Unchecked[] {
 function notFoundInPlan(evidence: Evidence): Unchecked[] {
   const refreshed = evidence.plan?.changes.flatMap(({ before }) => before ?? []) ?? [];
   const expected = expectedOf(refreshed, [evidence]);
-  const found = new Set(idsIn(evidence));
+  const found = new Set(foundIn(evidence));
   if (expected.length === 0 || expected.some(({ resource }) => found.has(resource))) return [];
   const reason = `It holds none of the plan's resources, such as ${expected[0]?.resource}. Give their --profile, --role or --region.`;
   return [{ what: describeScope(evidence), reason, fails: true }];

@@ -2,16 +2,16 @@ import { partition, uniq } from 'es-toolkit';
 import type { Cause, Problem } from '../causes/cause.ts';
 import { causes } from '../causes/index.ts';
 import type { Evidence } from '../evidence/evidence.ts';
-import { currentEntries } from '../evidence/history.ts';
-import { effectOf } from '../families/rule/calls.ts';
+import { callsTo, currentEntries, requestedBy } from '../evidence/history.ts';
+import type { Family } from '../families/family.ts';
+import { isAdd, topicsByAction } from '../families/index.ts';
 import type { Offer } from '../fix/offer.ts';
-import { type Call, callsOf } from '../model/call.ts';
-import { entriesWithout, sharedEntries } from '../model/entry.ts';
+import type { Call } from '../model/call.ts';
+import { type Entry, outsideSlotsOf } from '../model/entry.ts';
 import { type Finding, severities } from '../model/finding.ts';
 import { indexBy } from '../model/index-by.ts';
 import type { Needs } from '../model/live.ts';
 import type { Plan } from '../model/plan.ts';
-import { describeRules } from '../model/rule.ts';
 import { toFindings } from './to-finding.ts';
 
 export type Mode = 'calls' | 'plan' | 'audit';
@@ -103,19 +103,27 @@ export function worstFirst(a: Finding, b: Finding): number {
   );
 }
 
-/** Whatever makes a planned authorize fail, the rules that its resource revoked and still wants stay cut. */
+/** Whatever makes a planned add fail, the entries that its resource removed and still wants stay cut. */
 function withPlannedOutage(problem: Problem, evidence: Evidence): Problem {
-  const failed = callsOf(problem.calls ?? [], 'authorize').find((call) => call.planned && call.error);
+  const failed = problem.calls?.find((call) => call.planned && call.error && isAdd(call.action));
   if (!failed) return problem;
-  const group = evidence.group(failed.resource);
-  const revokes = callsOf(group.calls, 'revoke').filter(({ address }) => address === failed.address);
-  const cut = entriesWithout(sharedEntries(revokes.flatMap(effectOf), failed.rules), currentEntries(group));
+  const parent = evidence.parent(topicsByAction[failed.action] as Family, failed.resource);
+  const { family } = parent;
+  const removals = callsTo(parent, 'remove').filter(({ address }) => address === failed.address);
+  const requested = requestedBy(parent, failed);
+  const isWanted = (entry: Entry, removal: Call): boolean =>
+    requested.some((wanted) => (family.slots ? family.isEditOf?.(entry, wanted, removal) : wanted.key === entry.key));
+  const removed = removals.flatMap((call) => family.effectOf(call).filter((entry) => isWanted(entry, call)));
+  const cut = outsideSlotsOf(removed, currentEntries(parent));
   if (cut.length === 0) return problem;
   return {
     ...problem,
     severity: 'critical',
     summary: `${problem.summary} The failed apply will cut traffic.`,
-    background: [...(problem.background ?? []), ...revokes],
-    facts: [...(problem.facts ?? []), { when: 'plan', text: `revoked first, and left cut: ${describeRules(cut)}` }],
+    background: [...(problem.background ?? []), ...removals],
+    facts: [
+      ...(problem.facts ?? []),
+      { when: 'plan', text: `${family.words.remove}d first, and left cut: ${family.describe(cut)}` },
+    ],
   };
 }

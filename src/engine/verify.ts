@@ -1,7 +1,7 @@
 import { xorBy } from 'es-toolkit';
 import { assemble, resourcesOf } from '../evidence/assemble.ts';
 import { forecast } from '../evidence/forecast/forecast.ts';
-import { families, topicsByKind } from '../families/index.ts';
+import { familiesOf, isHolderKind, isOwn, topicsByKind } from '../families/index.ts';
 import { isResourceId } from '../model/call.ts';
 import { allDeclarations } from '../model/declaration.ts';
 import type { Entry } from '../model/entry.ts';
@@ -13,13 +13,15 @@ import type { Sources } from './verdicts.ts';
 
 /** The entries that a change adds or removes, in a finding's words. */
 function touchedBy({ kind, before, after }: Change): string[] {
-  const family = families.find(({ declaredBy }) => Object.values(declaredBy).includes(kind));
-  const [had, wants] = [before, after].map((side) => (side && 'entries' in side ? (side.entries as Entry[]) : []));
-  const changed =
-    kind === family?.declaredBy.holder
-      ? xorBy(had ?? [], wants ?? [], ({ key }) => key)
-      : [...(had ?? []), ...(wants ?? [])];
-  return family ? changed.map((entry) => family.describe([entry])) : [''];
+  const [had = [], wants = []] = [before, after].map((side) =>
+    side && 'entries' in side ? (side.entries as Entry[]) : [],
+  );
+  const changed = isHolderKind(kind) ? xorBy(had, wants, ({ key }) => key) : [...had, ...wants];
+  const families = familiesOf(kind);
+  if (families.length === 0) return [''];
+  return families.flatMap((family) =>
+    changed.flatMap((entry) => (isOwn(family, entry) ? family.describe([entry]) : [])),
+  );
 }
 
 /**

@@ -11,7 +11,7 @@ import type { Rule } from '../model/rule.ts';
 export interface Subject<L = { id: string }> {
   id: string;
   topic: Topic;
-  /** In order, each once. For a plan, the calls that are forecast for a group. */
+  /** In order, each once. For a plan, the calls that are forecast. */
   calls: Call[];
   /** The calls on this resource from the same run as `call`, itself included. */
   applyOf(call: Call): Call[];
@@ -19,7 +19,7 @@ export interface Subject<L = { id: string }> {
   failures: Call[];
   /** Those that stand only by the calls, since the source no longer asks for them. */
   retired: Call[];
-  /** Absent when it is missing or was not read. For a plan, a group as the apply would leave it. */
+  /** Absent when it is missing or was not read. For a plan, a parent as the apply would leave it. */
   live?: L;
   /** Its delete is among the calls, and succeeded. Where deletes are not heard, it is missing. */
   deleted: boolean;

@@ -88,7 +88,7 @@ export const lastingRemovals = remembered(<E extends Entry, C extends Call>(pare
     .flatMap((call) => {
       const isReadded = ({ key }: E): boolean => (lastAddedAt(applyOf(call)).get(key) ?? -1) >= call.time;
       const cameWithParent = (entry: E): boolean =>
-        !!family.isStock?.(entry) && !lastCallOn(parent, 'add', entry, call.time);
+        !family.slots && !!family.isStock?.(entry) && !lastCallOn(parent, 'add', entry, call.time);
       const entries = family.effectOf(call).filter((entry) => !isReadded(entry) && !cameWithParent(entry));
       return entries.length > 0 || keysOf(call).length === 0 ? [{ call, entries }] : [];
     });

@@ -6,9 +6,10 @@ import { type Entry, entriesWithout, includesEntry } from '../model/entry.ts';
 import { indexBy } from '../model/index-by.ts';
 import type { LiveGroup } from '../model/live.ts';
 import type { Rule } from '../model/rule.ts';
-import type { Wish } from '../model/source.ts';
+import type { Wish as AnyWish } from '../model/source.ts';
 import { remembered, type Subject } from './evidence.ts';
 
+type Wish = AnyWish<Rule>;
 type Known = Pick<Subject<LiveGroup>, 'id' | 'calls' | 'declared' | 'live'>;
 
 const listed = (entries: Entry[]): string => entries.map(({ key }) => key).join();
@@ -27,23 +28,23 @@ export function wishesFor({ id, declared, live }: Known): Wishes | undefined {
   if (!live || !first || owners.some(({ state }) => state !== first.state)) return undefined;
   const claims = indexBy(declarationsOf(owners, 'rules'), ({ address }) => [address]);
   const liveKeys = new Set(live.rules.map(({ key }) => key));
-  const isMet = ({ address, rules, isInline }: Wish): boolean =>
+  const isMet = ({ address, entries: rules, isInline }: Wish): boolean =>
     rules?.every(({ key }) => liveKeys.has(key)) === true &&
     (isInline ||
       claims.get(address)?.every((one) => !one.tainted && !one.deposed && listed(one.entries) === listed(rules)) ===
         true);
-  const all = first.state.source?.wishesOn(id);
+  const all = first.state.source?.wishesOn<Rule>(id, 'rules');
   const [met, open] = partition(all ?? [], isMet);
   return all && { open, inline: met.filter(({ isInline }) => isInline) };
 }
 
 function requesterAmong(wishes: Wish[]): (requested: Rule[]) => string | undefined {
   const byAddress = indexBy(wishes, ({ address }) => [address]);
-  const askers = indexBy(wishes, ({ rules = [] }) => rules.map(({ key }) => key));
+  const askers = indexBy(wishes, ({ entries = [] }) => entries.map(({ key }) => key));
   return (requested) => {
     const addresses = new Set(askers.get(requested[0]?.key ?? '')?.map(({ address }) => address));
     const asksAll = (address: string): boolean =>
-      entriesWithout(requested, byAddress.get(address)?.flatMap(({ rules = [] }) => rules) ?? []).length === 0;
+      entriesWithout(requested, byAddress.get(address)?.flatMap(({ entries = [] }) => entries) ?? []).length === 0;
     const [only, another] = [...addresses].filter(asksAll);
     return another ? undefined : only;
   };
@@ -67,7 +68,7 @@ export function isRetired(call: Call, { open, inline }: Wishes): boolean {
   const isStuck = call.action === 'revoke' && missedBy(call).length > 0 && stopsTheApply(call) !== false;
   // A revoke that missed has the old ports, so nothing tells which wish it came from.
   const mayRepeat =
-    open.some((wish) => wish.rules !== undefined || isStuck || mayAsk(wish, call)) ||
+    open.some((wish) => wish.entries !== undefined || isStuck || mayAsk(wish, call)) ||
     (isDuplicate(call) && inline.some((wish) => mayAsk(wish, call)));
   return (call.action === 'authorize' || isStuck) && !call.incomplete && !mayRepeat;
 }

@@ -12,7 +12,7 @@ import {
 import { type Entry, sharedEntries } from '../model/entry.ts';
 import type { Resource } from '../model/finding.ts';
 import { indexBy } from '../model/index-by.ts';
-import { type Change, changesOf, type Plan } from '../model/plan.ts';
+import type { Change, Plan } from '../model/plan.ts';
 import type { Toolchain } from '../model/toolchain.ts';
 import { type Evidence, type Group, type Parent, remembered, type Subject } from './evidence.ts';
 
@@ -38,7 +38,7 @@ const readById = remembered(({ live }: Evidence) =>
 /** In a plan, a parent's own `live` is as the apply would leave it. */
 export function liveBeforePlan<E extends Entry>(evidence: Evidence, { family, id }: Parent<E>): E[] | undefined {
   const read = readById(evidence)(family).get(id);
-  return read && family.entriesIn(read);
+  return read ? family.entriesIn(read) : family.unlisted && family.liveIn(evidence.live) && [];
 }
 
 export const changesByAddress = remembered(
@@ -57,6 +57,11 @@ export function managerOf<E extends Entry>({ live, family }: Parent<E>, entry: E
   return live && family.managerOf?.(entry, live);
 }
 
+/** A resource that goes by an id, or by a slot, still owns an entry that was edited in place. */
+export function isEditedForm({ id, slot }: Entry, owner: Claim<Entry>): boolean {
+  return slot === undefined ? id !== undefined && owner.id === id : owner.entries.some((entry) => entry.slot === slot);
+}
+
 /** The standalone entries of a parent against its live ones. */
 export const ownershipOf = remembered(<E extends Entry>(parent: Parent<E>): Ownership<E> => {
   const { declared, live, family } = parent;
@@ -69,13 +74,13 @@ export const ownershipOf = remembered(<E extends Entry>(parent: Parent<E>): Owne
   const unmet = standalone
     .filter((owner) => live && !owner.deposed && owner.entries.some(isUnmet))
     .map((owner) => ({ owner, entries: owner.entries.filter(isUnmet) }));
-  // A resource that goes by id still owns an entry that was edited in place.
-  const isEdited = ({ id }: E): boolean => id !== undefined && unmet.some(({ owner }) => owner.id === id);
+  const isEdited = (entry: E): boolean => unmet.some(({ owner }) => isEditedForm(entry, owner));
   const undeclared = found.filter(
     (entry) =>
       !ownersByKey.has(entry.key) &&
       managed.has(family.argumentOf(entry)) &&
       !family.isExempt?.(entry) &&
+      !entry.origin &&
       !managerOf(parent, entry) &&
       !isEdited(entry),
   );
@@ -90,7 +95,7 @@ export function ownersOf<E extends Entry>(parent: Parent<E>, entries: Entry[]): 
 
 /** The parent's own resources. */
 export function holdersOf<E extends Entry>({ declared, family }: Parent<E>): Holder<E>[] {
-  return declarationsOf(declared, family.declaredBy.holder) as Owner[] as Holder<E>[];
+  return declared.filter(({ kind }) => kind === family.declaredBy.holder) as Owner[] as Holder<E>[];
 }
 
 export function groupResources(group: Group): DeclaredGroup[] {
@@ -106,7 +111,7 @@ export const declaredGroups = remembered(({ states }: Evidence) =>
 export function plannedOn<E extends Entry>(parent: Parent<E>, role: 'claim'): Change<Claim<E>>[];
 export function plannedOn<E extends Entry>(parent: Parent<E>, role: 'holder'): Change<Holder<E>>[];
 export function plannedOn({ changes, family }: Parent, role: 'claim' | 'holder'): Change<Owner>[] {
-  return changesOf(changes, family.declaredBy[role]);
+  return changes.filter(({ kind }) => kind === family.declaredBy[role]);
 }
 
 /** A holder lists what its last refresh saw or, after an update, the inline entries that it wanted. */

@@ -3,7 +3,7 @@ import type { Action, Call, CallBase, CallOf, ResourceKind } from '../model/call
 import type { Declaration, DeclarationOf, Owner } from '../model/declaration.ts';
 import type { Entry } from '../model/entry.ts';
 import type { Remedy, Severity } from '../model/finding.ts';
-import type { Fix, Part } from '../model/fix.ts';
+import type { Body, Fix, Hcl, Part } from '../model/fix.ts';
 import type { Live, Needs } from '../model/live.ts';
 import type { Change } from '../model/plan.ts';
 import type { Source } from '../model/source.ts';
@@ -28,6 +28,10 @@ export interface ActionReader<C extends Call> {
   neverAfter?: Action[];
   /** A healthy apply gets this error, and the provider goes on. */
   isNormal?(error: NonNullable<Call['error']>, call: C): boolean;
+  /** The one of `events` that a call is. */
+  eventOf?(call: C): string;
+  /** How Terraform words its failure, where the error does not name the call. */
+  phrase?: RegExp;
   /** It lacks something that its whole record would have. */
   isLacking?(call: C): boolean;
   /** The errors on which the provider tries again, and for how long: a little short, so that its last try falls outside. */
@@ -42,6 +46,8 @@ type TypeReaders = {
     kind: K;
     /** Holds the id of what it declares or adds to. */
     idAttribute: string;
+    /** For a claim, the other attributes that its entries are read from. */
+    attributes?: string[];
     read(values: Values, resource: string): Omit<DeclarationOf<K>, keyof Owner | 'kind'> | undefined;
   };
 };
@@ -50,10 +56,12 @@ type TypeReaders = {
 export interface Topic<L extends { id: string } = { id: string }> {
   kind: ResourceKind;
   /** Where a request names the resource, in order of preference, and how its id looks in other text. */
-  namedBy: { fields: string[]; id: RegExp };
+  namedBy: { fields: string[]; id: RegExp; isOnlyInRequest?: boolean };
   actions: Partial<Actions<Action>>;
   types: Record<string, TypeReaders[Declaration['kind']]>;
   liveIn(live: Live): L[] | undefined;
+  /** Where a resource is listed only while it has entries: what it is without them. */
+  unlisted?(id: string): L;
   /** What to read from EC2 for a resource that its calls leave in doubt, or that a plan has. */
   reads(resource: { id: string; calls: Call[]; failures: Call[]; changes: Change[] }): Needs;
 }
@@ -67,17 +75,93 @@ export interface Surroundings {
   referenceTo(id: string): string | undefined;
 }
 
-/** The causes that every family shares. */
+/** The causes that families share. */
 export type Role =
-  'outside-state' | 'declared-twice' | 'inline-vs-standalone' | 'missing' | 'address-shift' | 'other-writer';
+  | 'outside-state'
+  | 'declared-twice'
+  | 'inline-vs-standalone'
+  | 'missing'
+  | 'address-shift'
+  | 'other-writer'
+  | 'normalised'
+  | 'not-restored'
+  | 'quota'
+  | 'taken'
+  | 'wiped';
+
+/** What comes of writing an entry in another form than EC2 stores. */
+export interface Rewrite {
+  severity: Severity;
+  effect: string;
+  fix: string;
+  /** Where the form that is meant is beyond doubt. */
+  edits?: Part[];
+}
+
+/** How much of one quota some entries use. */
+export interface Usage {
+  /** The inline argument that they would stand in. */
+  argument: string;
+  /** Such as `ingress rules for ipv4`. */
+  what: string;
+  count: number;
+}
+
+export interface Quota<E extends Entry> {
+  code: string;
+  usageOf(entries: E[], prefixLists?: Live['prefixLists']): Usage[];
+  /** Undefined where no number can be counted on. */
+  limitOf(ruleQuota: number): number | undefined;
+  words: { why: string; fix: string; doubt(limit: number): string };
+  facts?(entries: E[], live: Live): string[];
+}
+
+/** The resource that takes over a VPC's default parent, and empties it first. */
+export interface Adoption<L> {
+  type: string;
+  isDefault(live: L): boolean;
+  isUsed(live: L): boolean;
+  importId(live: L): string | undefined;
+}
+
+/** What is particular to a family whose entries fill slots. */
+export interface Slots<E extends Entry, L> {
+  /** The error of an add whose slot holds something else. EC2 takes an add of the very same. */
+  code: string;
+  /** A new value takes one call. Otherwise the old entry is removed first. */
+  replacesInPlace: boolean;
+  /** A standalone resource of a current provider looks first, and refuses the very same too. */
+  looksFirst: boolean;
+  parentWith(id: string, entries: E[], live?: L): L;
+  /** The slot that one of Terraform's errors names. */
+  namedIn(text: string): E | undefined;
+  /** Such as `0.0.0.0/0 goes to igw-1, and would go to nat-1`. */
+  clash(occupant: E, wanted: E): string;
+  /** The argument of a standalone resource that holds an entry's value. */
+  valueArgument?(entry: E): string;
+  /** How a resource comes to ask for the same in a slot that is free, and the entry that it then has. */
+  elsewhere?(
+    address: string,
+    wanted: E,
+    occupant: E,
+    heldIn: (slot: E) => E | undefined,
+  ): { fix: Fix; entry: E } | undefined;
+  /** An entry as an inline block. `codeFor` gives the code for an id. */
+  blockOf?(entry: E, codeFor: (id: string) => Hcl): Body;
+  adoption?: Adoption<L>;
+}
 
 /** A topic whose resources are parents of entries: all that the shared causes need to know of them. */
 export interface Family<E extends Entry = Entry, C extends Call = Call, L extends { id: string } = { id: string }>
   extends Topic<L> {
   /** The public name of each shared cause. Without one, it is not raised. */
-  names: Record<Role, string | undefined>;
+  names: Partial<Record<Role, string>>;
   /** The declarations that claim entries by themselves, and those of the parent. */
-  declaredBy: { claim: Declaration['kind']; holder: Declaration['kind'] };
+  declaredBy: { claim: Declaration['kind']; holder?: Declaration['kind'] };
+  /** Where its holder lists another family's entries too. */
+  isOwn?(entry: Entry): boolean;
+  slots?: Slots<E, L>;
+  quota?: Quota<E>;
   writes: { add: C['action']; remove: C['action']; modify?: Action };
   onDuplicate: { code: RegExp; isNamedIn(message: string, entry: E): boolean } | 'succeeds';
   entriesIn(live: L): E[];
@@ -95,6 +179,10 @@ export interface Family<E extends Entry = Entry, C extends Call = Call, L extend
   managerOf?(entry: E, live: L): string | undefined;
   /** Only a parent's own resource can have made this call. */
   isSentInline?(call: C): boolean;
+  /** A removal and a request that are alike in this way are two halves of one edit. */
+  isEditOf?(removed: E, wanted: E, removal: C): boolean;
+  /** For an entry that is `written` otherwise. `by` is what has written it. */
+  rewriteOf?(entry: E, by: { owner?: Owner; call?: Call }): Rewrite | undefined;
   /** It is worse than others to have undeclared. */
   isWide?(entry: E): boolean;
   /** The parent's arguments that list entries inline, and the one that would hold an entry. */
@@ -111,8 +199,11 @@ export interface Family<E extends Entry = Entry, C extends Call = Call, L extend
   words: {
     entry: string;
     parent: string;
-    /** It ends in e. */
+    /** They end in e. */
+    add: string;
     remove: string;
+    /** What it means that these are gone, where that is not a cut. */
+    loss?(entries: E[]): string | undefined;
     /** What makes two entries the same to EC2. */
     sameness: string;
     /** Where one with no known maker comes from. */
@@ -144,4 +235,9 @@ export interface Family<E extends Entry = Entry, C extends Call = Call, L extend
   };
   /** What a repair could do about the entries that a call ran into or removed. */
   remedyFor(role: Role, call: Call, entries: E[], requested: E[]): Remedy | undefined;
+}
+
+/** The counts that `wanted` would take past a quota. A parent that is past it already has had its quota raised. */
+export function pastQuota<U extends { count: number }>(wanted: U[], live: U[], limit = Number.POSITIVE_INFINITY): U[] {
+  return live.some(({ count }) => count > limit) ? [] : wanted.filter(({ count }) => count > limit);
 }

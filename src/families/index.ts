@@ -1,18 +1,27 @@
 import type { Action, Call } from '../model/call.ts';
+import type { Declaration, Holder } from '../model/declaration.ts';
+import type { Entry } from '../model/entry.ts';
+import { indexBy } from '../model/index-by.ts';
 import { minute } from '../model/time.ts';
+import { aclRules } from './acl/index.ts';
+import { associations } from './association/index.ts';
 import type { ActionReader, Actions, Family, Topic } from './family.ts';
 import { propagations } from './propagation/index.ts';
+import { routes } from './route/index.ts';
 import { rules } from './rule/index.ts';
 import { customerGateways, tunnels } from './tunnel/index.ts';
 
-export const families: Family[] = [rules, propagations];
-const topics: Topic[] = [rules, tunnels, customerGateways, propagations];
+export const families: Family[] = [rules, propagations, routes, associations, aclRules];
+export const topics: Topic[] = [rules, tunnels, customerGateways, ...families.slice(1)];
 
 const actions: Actions<Action> = {
   ...rules.actions,
   ...tunnels.actions,
   ...customerGateways.actions,
   ...propagations.actions,
+  ...routes.actions,
+  ...associations.actions,
+  ...aclRules.actions,
 };
 const actionOrder = Object.keys(actions) as Action[];
 
@@ -25,10 +34,60 @@ export const topicsByAction = Object.fromEntries(
   topics.flatMap((topic) => Object.keys(topic.actions).map((action) => [action, topic])),
 ) as Record<Action, Topic>;
 
-export const resourceTypes = new Map(topics.flatMap(({ types }) => Object.entries(types)));
+type TypeReader = Topic['types'][string];
+
+/** A route table's resource lists the entries of two families. */
+function together(one: TypeReader, other: TypeReader): TypeReader {
+  const read: TypeReader['read'] = (values, id) => {
+    const [first, second] = [one, other].map((reader) => reader.read(values, id) as Holder<Entry>) as [
+      Holder<Entry>,
+      Holder<Entry>,
+    ];
+    return {
+      ...second,
+      ...first,
+      entries: [...first.entries, ...second.entries],
+      inline: [...first.inline, ...second.inline],
+    };
+  };
+  return { ...one, read } as TypeReader;
+}
+
+export const resourceTypes = new Map(
+  Array.from(
+    indexBy(
+      topics.flatMap(({ types }) => Object.entries(types)),
+      ([type]) => [type],
+    ),
+    ([type, same]) => [type, same.map(([, reader]) => reader).reduce(together)],
+  ),
+);
+
+/** The families whose entries a resource of this kind claims or lists. */
+export const familiesOf = (kind: Declaration['kind'] | undefined): Family[] =>
+  families.filter(({ declaredBy: { claim, holder } }) => kind !== undefined && (claim === kind || holder === kind));
+
+export const isHolderKind = (kind: Declaration['kind'] | undefined): boolean =>
+  familiesOf(kind).some(({ declaredBy }) => declaredBy.holder === kind);
+
+/** The arguments in which a resource of this kind can list entries. */
+export const inlineArgumentsOf = (kind: Declaration['kind'] | undefined): string[] =>
+  isHolderKind(kind) ? familiesOf(kind).flatMap(({ inlineArguments }) => inlineArguments) : [];
+
+export const isAdd = (action: Action): boolean => families.some(({ writes }) => writes.add === action);
+
+export const isOwn = (family: Family, entry: Entry): boolean => family.isOwn?.(entry) ?? true;
+
+/** The argument of a resource of this kind that an entry would stand in. */
+export const argumentIn = (kind: Declaration['kind'], entry: Entry): string | undefined =>
+  familiesOf(kind)
+    .find((family) => isOwn(family, entry))
+    ?.argumentOf(entry);
 
 export const topicsByKind = new Map(
-  topics.flatMap((topic) => Object.values(topic.types).map(({ kind }) => [kind as string, topic] as const)),
+  topics
+    .toReversed()
+    .flatMap((topic) => Object.values(topic.types).map(({ kind }) => [kind as string, topic] as const)),
 );
 
 export const readerOf = (action: Action): ActionReader<Call> => actions[action];

@@ -1,5 +1,6 @@
 import { difference, isEqual } from 'es-toolkit';
 import { changesByAddress } from '../evidence/ownership.ts';
+import { families } from '../families/index.ts';
 import { ignoredBy, isEdit, makesCreateFirst, type Step } from '../model/fix.ts';
 import type { Change, Plan } from '../model/plan.ts';
 
@@ -35,7 +36,7 @@ export function proveParents(steps: Step[], plan: Plan): { flaws: string[]; risk
   const proof = { flaws: [] as string[], risks: [] as string[], kept: [] as string[] };
   for (const address of addresses) {
     const change = changesByAddress(plan).get(address);
-    if (!change || change.kind === 'rules' || change.kind === 'propagation') continue;
+    if (!change || families.some(({ declaredBy }) => declaredBy.claim === change.kind)) continue;
     const forcedBy = forcing(change, steps, plan);
     const isFirst =
       change.createFirst || steps.some((step) => makesCreateFirst(step) && isEdit(step) && step.address === address);

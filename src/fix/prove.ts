@@ -1,6 +1,13 @@
 import { type Write, writesOf } from '../evidence/forecast/writes.ts';
 import { typeOf } from '../model/address.ts';
-import { distinctEntries, type Entry, entriesWithout, repeatedEntries, sharedEntries } from '../model/entry.ts';
+import {
+  distinctEntries,
+  type Entry,
+  entriesWithout,
+  outsideSlotsOf,
+  repeatedEntries,
+  sharedEntries,
+} from '../model/entry.ts';
 import type { Step } from '../model/fix.ts';
 import { actionOf, type Edited, edited, entriesOf } from './replan.ts';
 import type { Slot, Stack } from './stack.ts';
@@ -30,7 +37,7 @@ function play(slot: Slot, present: Entry[], stack: Stack): ReturnType<typeof wri
   const { family, id } = parent;
   const { address, inline, wants, createsFirst = false } = slot;
   const action = actionOf(slot, stack);
-  const kind = family.declaredBy[inline ? 'holder' : 'claim'];
+  const kind = (inline && family.declaredBy.holder) || family.declaredBy.claim;
   const side = (entries?: Entry[]) =>
     entries && { kind, address, type: typeOf(address), state, resource: id, inline, entries };
   const had = inline ? live.filter((entry) => inline.includes(family.argumentOf(entry))) : slot.had;
@@ -113,15 +120,18 @@ export function prove(stack: Stack, steps: Step[]): Proof {
     return left.length > 0 ? { address, text: `nothing would close ${family.describe(left, 3)}` } : [];
   });
   // A failed request shows better than a state what its resource asks for.
-  const restated = new Set(steps.flatMap((step) => (step.op === 'ask' && step.met ? step.address : [])));
-  const known = [...stack.live, ...wantedBefore];
+  const restated = new Set(
+    steps.flatMap((step) => (step.op === 'ask' && (step.met || step.isMoved) ? step.address : [])),
+  );
+  const moved = steps.flatMap((step) => (step.op === 'ask' && step.isMoved && step.entries) || []);
+  const known = [...stack.live, ...wantedBefore, ...moved];
   const lacks: [Entry[], string][] = [
     [sharedEntries(repeatedEntries([...owned, ...distinctEntries(next.others)]), asked), 'two resources would own'],
     [fought, `the next plan would ${family.words.remove}`],
     [entriesWithout(asked, end), 'the next plan would still add'],
     // A create sends what it lists, even under ignore_changes.
     [
-      entriesWithout(
+      outsideSlotsOf(
         former.flatMap(({ address, had, wants = [] }) => (had && !restated.has(address) ? wants : [])),
         [...end, ...wanted],
       ),
@@ -140,6 +150,6 @@ export function prove(stack: Stack, steps: Step[]): Proof {
         entries.length > 0 ? { text: `${text} ${family.describe(entries, 3)}` } : [],
       ),
     ],
-    undeclared: entriesWithout(removed, [...wanted, ...[...stack.slots.values()].flatMap(entriesOf)]),
+    undeclared: outsideSlotsOf(removed, [...wanted, ...[...stack.slots.values()].flatMap(entriesOf)]),
   };
 }

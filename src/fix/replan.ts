@@ -1,5 +1,5 @@
 import { blockOf, moved, renamed, splitAddress, typeOf, withoutKey } from '../model/address.ts';
-import { distinctEntries, type Entry, sameEntries } from '../model/entry.ts';
+import { distinctEntries, type Entry, sameEntries, slotOf } from '../model/entry.ts';
 import { ignoredBy, isStateEdit, makesCreateFirst, type SourceEdit, type StateEdit, type Step } from '../model/fix.ts';
 import { indexBy } from '../model/index-by.ts';
 import type { Change } from '../model/plan.ts';
@@ -33,7 +33,10 @@ function knotOf({ slots, parent: { family } }: Stack, touched: Set<string>): Slo
   const listed = new Set([...slots.values()].flatMap(({ inline = [] }) => inline));
   const marksOf = (slot: Slot): string[] => [
     ...(slot.inline ?? []),
-    ...entriesOf(slot).flatMap((entry) => [entry.key, ...[family.argumentOf(entry)].filter((one) => listed.has(one))]),
+    ...entriesOf(slot).flatMap((entry) => [
+      slotOf(entry),
+      ...[family.argumentOf(entry)].filter((one) => listed.has(one)),
+    ]),
   ];
   const sharing = indexBy(slots.values(), marksOf);
   const knot = new Set([...touched].flatMap((address) => slots.get(address) ?? []));

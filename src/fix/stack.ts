@@ -86,10 +86,10 @@ function inState(parent: Parent, state: StateInfo): Draft {
     ...(parent.live ? [] : claims.flatMap(({ entries }) => entries)),
   ]);
   const liveKeys = new Set(live.map(({ key }) => key));
-  const wishes = indexBy(source?.wishesOn(id) ?? [], ({ address }) => [address]);
+  const wishes = indexBy(source?.wishesOn(id, family.declaredBy.claim) ?? [], ({ address }) => [address]);
   const wished = (address: string): Entry[] | undefined =>
-    wishes.get(address)?.every(({ rules }) => rules)
-      ? wishes.get(address)?.flatMap(({ rules = [] }) => rules)
+    wishes.get(address)?.every(({ entries }) => entries)
+      ? wishes.get(address)?.flatMap(({ entries = [] }) => entries)
       : undefined;
   const made = claims.map(({ address, entries, deposed, tainted, createBeforeDestroy }) => ({
     address: deposed ? `${address} (deposed)` : address,

@@ -1,6 +1,6 @@
 import { uniq, uniqBy } from 'es-toolkit';
 import { blockOf, renamed, splitAddress, typeOf } from '../model/address.ts';
-import { type Entry, entriesWithout, sharedEntries } from '../model/entry.ts';
+import { type Entry, entriesWithout, inSlotsOf, sharedEntries, slotOf } from '../model/entry.ts';
 import { type Fix, fix, inTurn, type StateEdit } from '../model/fix.ts';
 import { indexBy } from '../model/index-by.ts';
 import { wantedIn } from './prove.ts';
@@ -38,11 +38,13 @@ function renaming(stack: Stack, address: string, leaving: string[]): Fix & { nam
 /** Which resource goes where, so that no wanted entry is removed and none is added twice. */
 function assign(next: Edited, alsoNeedy: string[]) {
   const { family } = next.parent;
-  const changing = next.knot.filter((slot) => !slot.inline && actionOf(slot, next) !== 'no-op');
+  // A resource that keeps its slot needs nothing of another's.
+  const keepsSlot = ({ had = [], wants = [] }: Slot): boolean => !!family.slots && inSlotsOf(had, wants).length > 0;
+  const changing = next.knot.filter((slot) => !slot.inline && actionOf(slot, next) !== 'no-op' && !keepsSlot(slot));
   const needy = changing.filter(
-    (slot): slot is Asking => sharedEntries(slot.wants ?? [], next.live).length > 0 || alsoNeedy.includes(slot.address),
+    (slot): slot is Asking => inSlotsOf(slot.wants ?? [], next.live).length > 0 || alsoNeedy.includes(slot.address),
   );
-  const shapeOf = (address: string, entries: Entry[]): string => `${typeOf(address)} ${entries.map(({ key }) => key)}`;
+  const shapeOf = (address: string, entries: Entry[]): string => `${typeOf(address)} ${entries.map(slotOf)}`;
   const holding = changing.filter((slot): slot is Holding => !!slot.had && !slot.address.endsWith('(deposed)'));
   const alike = indexBy(holding, ({ address, had, isForced }) => (isForced ? [] : [shapeOf(address, had)]));
   const moves = needy.flatMap((to) => {
@@ -52,7 +54,12 @@ function assign(next: Edited, alsoNeedy: string[]) {
   const [sources, targets] = [new Set<Slot>(moves.map(({ from }) => from)), new Set(moves.map(({ to }) => to))];
   const wanted = wantedIn(next);
   const forgotten = holding.filter((slot) => !sources.has(slot) && sharedEntries(slot.had, wanted).length > 0);
-  const imported = family.onDuplicate === 'succeeds' ? [] : needy.filter((slot) => !targets.has(slot));
+  const imported =
+    family.onDuplicate === 'succeeds'
+      ? []
+      : needy.filter(
+          (slot) => !targets.has(slot) && (!family.slots || sharedEntries(slot.wants, next.live).length > 0),
+        );
   const parked = holding.filter(
     (slot) => !sources.has(slot) && !forgotten.includes(slot) && [...targets, ...imported].includes(slot as Asking),
   );

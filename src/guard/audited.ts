@@ -1,6 +1,7 @@
 import type { Verdict } from '../engine/judge.ts';
 import { describeScope } from '../model/coverage.ts';
 import { isBeingApplied } from '../model/declaration.ts';
+import type { Finding } from '../model/finding.ts';
 import type { TrackedFinding } from '../store/findings.ts';
 import type { Store } from '../store/store.ts';
 import { changesOf, longestHold, lostStates, makeChanges } from './reconcile.ts';
@@ -25,14 +26,19 @@ export async function trackAudit(runtime: Runtime, verdict: Verdict, all: Tracke
   const { account, region, states, subjects } = verdict.evidence;
   const at = { partition, key: describeScope(verdict.evidence) };
   const earlier = (await runtime.store.get<Audited>(at))?.value.held ?? {};
-  const known = all.filter(({ finding, audit }) => audit && finding.account === account && finding.region === region);
+  // What could not be read has not been seen to be gone.
+  const isRead = ({ resource }: Finding): boolean =>
+    resource.kind !== 'acl' || verdict.evidence.live.acls !== undefined;
+  const known = all.filter(
+    ({ finding, audit }) => audit && finding.account === account && finding.region === region && isRead(finding),
+  );
   const [now, held, live] = [Date.now(), {} as Audited['held'], new Set(subjects.map(({ id }) => id))];
   const changes = changesOf(runtime, {
     witness: 'audit',
     verdict,
     known,
     confirmAfter: 0,
-    isDeleted: ({ resource }) => !live.has(resource.id),
+    isDeleted: ({ resource }) => !live.has(resource.id) && resource.kind !== 'subnet',
     isNew: () => false,
     isHeld({ id, resource }, seen) {
       if (!isBeingApplied(resource.id, states, now) && !(seen && lostStates(seen, states).length > 0)) return false;

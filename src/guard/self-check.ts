@@ -1,6 +1,6 @@
 import pMap from 'p-map';
 import { InputError } from '../model/errors.ts';
-import type { Needs } from '../model/live.ts';
+import type { Account, Needs } from '../model/live.ts';
 import type { Channel } from '../notify/notice.ts';
 import { describeTarget, ec2Account, targetsOf } from '../sources/account/ec2.ts';
 import type { Listing } from '../sources/terraform/listing.ts';
@@ -51,8 +51,15 @@ const everyKind: Required<Needs> = {
   prefixLists: nothing('pl'),
   vpns: true,
   tables: nothing('rtb'),
+  everyTable: false,
+  acls: nothing('acl'),
   gateways: nothing('vgw'),
 };
+
+async function readEveryKind(account: Account): Promise<void> {
+  const { refused } = await account.read(everyKind);
+  if (refused) throw new InputError(`Access denied: ${refused.join(', ')}`);
+}
 
 export function tryEventHistory({ lookup }: Runtime): Promise<Check[]> {
   return tried('event history', () =>
@@ -65,13 +72,11 @@ export function tryAuditTargets({ aws, config }: Runtime): Promise<Check[]> {
     const { targets, notChecked } = await targetsOf(aws, config.audit.regions, config.audit.roles);
     for (const { what, reason } of notChecked) throw new InputError(`${what}: ${reason}`);
     const read = (target: (typeof targets)[number]) =>
-      ec2Account(target)
-        .read(everyKind)
-        .catch((error) =>
-          Promise.reject(
-            error instanceof InputError ? new InputError(`${describeTarget(target)}: ${error.message}`) : error,
-          ),
-        );
+      readEveryKind(ec2Account(target)).catch((error) =>
+        Promise.reject(
+          error instanceof InputError ? new InputError(`${describeTarget(target)}: ${error.message}`) : error,
+        ),
+      );
     await pMap(targets, read, { concurrency: 4 });
   });
 }
@@ -81,7 +86,7 @@ export async function tryReads(runtime: Runtime, own: (runtime: Runtime) => Prom
   const { store, sources, listStates, channels, config } = runtime;
   const checks = await Promise.all([
     tried('table', () => store.list('due', 1)),
-    tried('EC2', () => sources.account.read(everyKind)),
+    tried('EC2', () => readEveryKind(sources.account)),
     attempt('states', () => checkStates(listStates)),
     own(runtime),
   ]);

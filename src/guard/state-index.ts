@@ -50,6 +50,7 @@ export const usersOf = (id: string): string => `users of ${id}`;
 
 function marksOf(one: Declaration): string[] {
   if (one.kind === 'workload') return one.groups.map(usersOf);
+  if (one.kind === 'association' && one.id) return [one.resource, one.id];
   return one.kind === 'vpn' && one.customerGateway ? [one.resource, usersOf(one.customerGateway)] : [one.resource];
 }
 

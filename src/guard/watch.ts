@@ -57,12 +57,13 @@ const digestOfAll = (items: object[]): string =>
 /** A shared read has more than one history asked for, and rule ids only for some groups. */
 const partsOf = remembered(({ groups = [], vpns = [], interfaces = [], ...others }: Live) => {
   const sorted = groups.map((group) => ({ ...group, rules: sortBy(group.rules, ['key']) }));
-  const lists = Object.values(others).filter((list) => Array.isArray(list));
+  const lists = [others.tables, others.acls, others.prefixLists, others.gateways].map((list) => list ?? []);
   const byId = indexBy<{ id: string }>([...sorted, ...lists.flat()], ({ id }) => [id]);
   const byGroup = indexBy(interfaces, (one) => one.groups);
   const withoutIds = () => sorted.map((group) => ({ ...group, rules: group.rules.map(({ key }) => key) }));
   return memoize((part: string): string => {
     const [need, id = ''] = part.split(' ');
+    if (need === 'everyTable') return digestOfAll(others.subnets ?? []);
     if (need === 'everyGroup') return digestOfAll(withoutIds());
     return digestOfAll(need === 'vpns' ? vpns : ((need === 'interfacesOf' ? byGroup : byId).get(id) ?? []));
   });

@@ -1,3 +1,4 @@
+import type { Slotted } from './network.ts';
 import type { Direction, Rule, RuleSource } from './rule.ts';
 import type { Toolchain } from './toolchain.ts';
 import type { TunnelSettings } from './tunnel.ts';
@@ -15,7 +16,7 @@ export interface CallBase extends Scope {
   time: number;
   caller: Caller;
   /**
-   * The id of the group, connection, gateway or table. A group that a call gives only by name, or fails to create,
+   * The id of the group, connection, gateway, table, subnet or ACL. A group that a call gives only by name, or fails to create,
    * goes by that name; a connection that it fails to create, by its customer gateway.
    */
   resource: string;
@@ -81,12 +82,26 @@ export interface PropagationCall extends CallBase {
   gateway: string;
 }
 
+export interface SlotCall<E extends Slotted = Slotted> extends CallBase {
+  action: 'add-route' | 'remove-route' | 'associate' | 'disassociate' | 'add-acl-rule' | 'remove-acl-rule';
+  entry: E;
+  /** It takes the place of what is there, in one call. Once that is known, it stands as a removal and an add. */
+  isReplace?: boolean;
+}
+
 export interface PlainCall extends CallBase {
   action: 'delete-group' | 'delete-vpn' | 'modify-vpn' | 'delete-customer-gateway';
 }
 
 export type Call =
-  RuleCall | ModifyRulesCall | CreateGroupCall | CreateVpnCall | ModifyTunnelCall | PropagationCall | PlainCall;
+  | RuleCall
+  | ModifyRulesCall
+  | CreateGroupCall
+  | CreateVpnCall
+  | ModifyTunnelCall
+  | PropagationCall
+  | SlotCall
+  | PlainCall;
 
 export type Action = Call['action'];
 
@@ -97,7 +112,7 @@ export function callsOf<A extends Action>(calls: Call[], ...actions: A[]): CallO
   return calls.filter((call): call is CallOf<A> => actions.includes(call.action as A));
 }
 
-export type ResourceKind = 'group' | 'vpn' | 'customer-gateway' | 'table';
+export type ResourceKind = 'group' | 'vpn' | 'customer-gateway' | 'table' | 'subnet' | 'acl';
 
 export function succeeded(call: Call): boolean {
   return call.error === undefined;
@@ -111,7 +126,14 @@ export function rulesOf(call: Call): Rule[] {
   return 'rules' in call ? call.rules : [];
 }
 
-const idPrefixes: Record<ResourceKind, string> = { group: 'sg', vpn: 'vpn', 'customer-gateway': 'cgw', table: 'rtb' };
+const idPrefixes: Record<ResourceKind, string> = {
+  group: 'sg',
+  vpn: 'vpn',
+  'customer-gateway': 'cgw',
+  table: 'rtb',
+  subnet: 'subnet',
+  acl: 'acl',
+};
 const idPattern = new RegExp(`^(${Object.values(idPrefixes).join('|')})-[0-9a-f]+$`);
 
 export const isResourceId = (text: string): boolean => idPattern.test(text);

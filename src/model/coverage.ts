@@ -12,7 +12,7 @@ export interface Unchecked {
 
 /** What a command did judge. */
 export interface Coverage {
-  /** Groups, VPN connections, customer gateways and route tables. */
+  /** Groups, VPN connections, customer gateways, route tables, subnets and network ACLs. */
   resources: number;
   scopes: (Scope & { resources: number; accountRead: boolean })[];
   states: string[];

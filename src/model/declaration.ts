@@ -1,6 +1,7 @@
 import type { Scope } from './call.ts';
 import type { Entry, Propagation } from './entry.ts';
 import { indexBy } from './index-by.ts';
+import type { AclRule, Association, Route } from './network.ts';
 import type { Rule } from './rule.ts';
 import type { Source } from './source.ts';
 import { hour } from './time.ts';
@@ -14,7 +15,7 @@ export interface Owner {
   type: string;
   state: StateInfo;
   /**
-   * The id of the group, connection, gateway or table that it declares or adds to; a workload's own id.
+   * The id of the group, connection, table or the like that it declares or adds to; a workload's own id.
    * In a plan, the address of a resource that has no id yet.
    */
   resource: string;
@@ -82,9 +83,29 @@ interface DeclaredCustomerGateway extends Owner {
   kind: 'customer-gateway';
 }
 
-/** `aws_route_table` or `aws_default_route_table`. */
-interface DeclaredTable extends Holder<Propagation> {
+/** `aws_route_table` or `aws_default_route_table`. It lists the entries of two families. */
+interface DeclaredTable extends Holder<Propagation | Route> {
   kind: 'table';
+}
+
+/** `aws_route`. */
+interface DeclaredRoute extends Claim<Route> {
+  kind: 'route';
+}
+
+/** `aws_route_table_association`. Its resource is the subnet. */
+interface DeclaredAssociation extends Claim<Association> {
+  kind: 'association';
+}
+
+/** `aws_network_acl` or `aws_default_network_acl`. */
+interface DeclaredAcl extends Holder<AclRule> {
+  kind: 'acl';
+}
+
+/** `aws_network_acl_rule`. */
+interface DeclaredAclRule extends Claim<AclRule> {
+  kind: 'acl-rule';
 }
 
 /** `aws_vpn_gateway_route_propagation`. Its resource is the table. */
@@ -106,6 +127,10 @@ export type Declaration =
   | DeclaredCustomerGateway
   | DeclaredTable
   | DeclaredPropagation
+  | DeclaredRoute
+  | DeclaredAssociation
+  | DeclaredAcl
+  | DeclaredAclRule
   | DeclaredWorkload;
 
 export type DeclarationOf<K extends Declaration['kind']> = Extract<Declaration, { kind: K }>;

@@ -1,10 +1,29 @@
 import { uniqBy } from 'es-toolkit';
-/** One thing under a parent that an owner can claim: a rule of a group, or a propagation of a route table. */
+/** One thing under a parent that an owner can claim: such as a rule of a group, or a route of a table. */
 export interface Entry {
   /** Equal for two entries exactly when EC2 takes them for the same. */
   key: string;
   /** EC2's own id, where it has one. */
   id?: string;
+  /** Where its parent has room for only one, such as a destination. Its key is then that and what it holds. */
+  slot?: string;
+  /** AWS has put it there. What is `fixed` is AWS's for good, and what is `stock` can be removed. */
+  origin?: 'fixed' | 'stock';
+  /** How the source has it, where EC2 stores another form. */
+  written?: object;
+}
+
+export const slotOf = ({ slot, key }: Entry): string => slot ?? key;
+
+/** Those of `entries` whose slots `others` have too, whatever they hold there. */
+export function inSlotsOf<E extends Entry>(entries: E[], others: Entry[]): E[] {
+  const slots = new Set(others.map(slotOf));
+  return entries.filter((entry) => slots.has(slotOf(entry)));
+}
+
+export function outsideSlotsOf<E extends Entry>(entries: E[], others: Entry[]): E[] {
+  const slots = new Set(others.map(slotOf));
+  return entries.filter((entry) => !slots.has(slotOf(entry)));
 }
 
 const keysOf = (entries: Entry[]): Set<string> => new Set(entries.map(({ key }) => key));

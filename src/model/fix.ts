@@ -59,6 +59,8 @@ export interface Ask {
   inline?: string[];
   /** What the state is taken to have there, where none was read. */
   had?: Entry[];
+  /** They stand for what the address asked for, in other slots. */
+  isMoved?: boolean;
   /** What EC2 has said is live, whether or not the account was read. */
   met?: Entry[];
 }

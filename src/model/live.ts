@@ -1,6 +1,7 @@
 import { uniq } from 'es-toolkit';
 import type { Scope } from './call.ts';
 import { indexBy } from './index-by.ts';
+import type { AclRule, Association, Route } from './network.ts';
 import type { Rule, Tags } from './rule.ts';
 import type { Tunnel } from './tunnel.ts';
 
@@ -36,6 +37,24 @@ export interface LiveTable {
   main: boolean;
   tags: Tags;
   propagatingGateways: string[];
+  /** Without those that are propagated. Absent where a snapshot leaves them out. */
+  routes?: Route[];
+}
+
+/** As the route tables show it. One that is not listed has no association, and uses the main table. */
+export interface LiveSubnet {
+  id: string;
+  associations: Association[];
+}
+
+export interface LiveAcl {
+  id: string;
+  vpc?: string;
+  isDefault: boolean;
+  tags: Tags;
+  /** Without the final deny. */
+  entries: AclRule[];
+  subnets: string[];
 }
 
 export interface LiveInterface {
@@ -67,9 +86,13 @@ export interface Live extends Scope {
   groups?: LiveGroup[];
   vpns?: LiveVpn[];
   tables?: LiveTable[];
+  subnets?: LiveSubnet[];
+  acls?: LiveAcl[];
   interfaces?: LiveInterface[];
   prefixLists?: LivePrefixList[];
   gateways?: LiveGateway[];
+  /** The actions, such as `ec2:DescribeNetworkAcls`, that were refused and done without. */
+  refused?: string[];
 }
 
 /** What to read. An id that does not exist is no error, and what is empty or false costs no call. */
@@ -84,6 +107,9 @@ export interface Needs {
   prefixLists?: string[];
   vpns?: boolean;
   tables?: string[];
+  /** Only that shows which one a subnet has. */
+  everyTable?: boolean;
+  acls?: string[];
   gateways?: string[];
 }
 
@@ -91,8 +117,13 @@ export interface Needs {
 export interface Account {
   /** A snapshot is taken as settled; EC2 may be in the middle of an apply. */
   settled: boolean;
-  /** `everything` is every group, connection and table, and the prefix lists that rules refer to. */
+  /** `everything` is every group, connection, table and ACL, and the prefix lists that rules refer to. */
   read(needs: Needs | 'everything'): Promise<Live>;
+}
+
+/** The resources that have been read. */
+export function idsIn({ groups = [], vpns = [], tables = [], acls = [], subnets = [] }: Live): string[] {
+  return [...groups, ...vpns, ...tables, ...acls, ...subnets].map(({ id }) => id);
 }
 
 export function unionOf(all: Needs[]): Needs {

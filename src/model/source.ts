@@ -1,6 +1,6 @@
 import type { Entry } from './entry.ts';
 import type { SourceEdit } from './fix.ts';
-import type { Direction, Rule } from './rule.ts';
+import type { Rule } from './rule.ts';
 
 export interface Position {
   file: string;
@@ -19,28 +19,30 @@ export interface Place extends Position {
  */
 export type Listing = 'inline' | 'absent' | 'emptied' | 'ignored';
 
-/** The rules that the source asks for at one address. */
-export interface Wish {
+/** The entries that the source asks for at one address. */
+export interface Wish<E extends Entry = Entry> {
   address: string;
   /** Absent where it is not known. */
-  group?: string;
+  parent?: string;
   /** Absent where a part of them is not known. */
-  rules?: Rule[];
+  entries?: E[];
+  /** Of the resources that claim such entries. */
+  kind: string;
   isInline: boolean;
   /** By the parts that are known. */
   mayAskFor(entry: Entry): boolean;
 }
 
-/** One `ingress` or `egress` block of a group, as it is written. */
-export interface InlineBlock {
+/** One `ingress`, `egress` or `route` block of a parent, as it is written. */
+export interface InlineBlock<E extends Entry = Rule> {
   /** Its place among the blocks of its kind. */
   index: number;
   expressions: Record<string, string>;
   /** The items of those arguments that are written as lists. */
   items: Record<string, string[]>;
   dynamic?: { collection: string; iterator: string };
-  /** Once for a static block. A dynamic one makes rules for each key and value of its collection. */
-  made: { key?: unknown; value?: unknown; rules: Rule[] }[];
+  /** Once for a static block. A dynamic one makes entries for each key and value of its collection. */
+  made: { key?: unknown; value?: unknown; entries: E[] }[];
 }
 
 /** A range of a file's text, and what takes its place. Line ends are `\n` here, whatever the file has. */
@@ -61,12 +63,12 @@ export interface Source {
   declares(address: string): boolean | undefined;
   createsFirst(address: string): boolean;
   listingOf(address: string, argument: string): Listing | undefined;
-  /** Those that are, or may be, on this group. */
-  wishesOn(group: string): Wish[] | undefined;
-  wishesAt(address: string): Wish[] | undefined;
+  /** Those that are, or may be, on this parent. `kind` is that of the family's claims. */
+  wishesOn<E extends Entry>(parent: string, kind: string): Wish<E>[] | undefined;
+  wishesAt<E extends Entry>(address: string): Wish<E>[] | undefined;
   /** An argument as it is written. */
   expressionAt(address: string, argument: string): string | undefined;
-  inlineBlocks(address: string, direction: Direction, group: string): InlineBlock[] | undefined;
+  inlineBlocks<E extends Entry = Rule>(address: string, argument: string, parent: string): InlineBlock<E>[] | undefined;
   /** How to make an edit in the user's own code. */
   splicesFor(edit: SourceEdit): Splice[] | undefined;
 }

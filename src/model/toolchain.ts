@@ -31,9 +31,11 @@ const quirks = {
   // It ended with 3.0, but a state dates the provider no closer than this.
   mayImportRulesWithGroup: { provider: '3.38.0' },
   sortsTunnelsByAddress: { provider: '3.38.0' },
+  deletesInlineRoutesFirst: { provider: '3.47.0' },
   modifiesWrongTunnel: { provider: '3.72.0' },
   stopsAtMissedRevoke: { provider: '4.24.0' },
   lacksPerRuleTypes: { provider: '4.56.0' },
+  addsWithoutLooking: { provider: '5.41.0' },
   lacksRegionArgument: { provider: '6.0.0' },
   revokesOwnProtocol: { version: '0.12.0' },
   omitsCreateFirstFromState: { version: '0.14.0' },

@@ -103,6 +103,8 @@ const pages: Record<string, string> = {
   vpn: 'VpnConnectionDetails:VpnConnectionId',
   cgw: 'CustomerGatewayDetails:CustomerGatewayId',
   rtb: 'RouteTableDetails:RouteTableId',
+  subnet: 'SubnetDetails:subnetId',
+  acl: 'NetworkAclDetails:networkAclId',
 };
 
 function hostOf(region: string): string {

@@ -7,8 +7,12 @@ const mostCallsRead = 2000;
 
 export const historyExpiry = (): number => Date.now() + historyDays * day;
 
-/** The name of a resource's history. Connections and their gateways share one, since a replacement spans two ids. */
+/**
+ * The name of a resource's history. Connections and their gateways share one, since a replacement spans two ids. So do
+ * associations, since most of their calls name no subnet.
+ */
 export function historyOf(resource: string): string {
+  if (/^(subnet|rtbassoc|igw|vgw)-[0-9a-f]+$/.test(resource)) return 'associations';
   return /^(vpn|cgw)-[0-9a-f]+$/.test(resource) ? 'vpn' : resource;
 }
 

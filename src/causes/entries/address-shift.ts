@@ -1,16 +1,26 @@
 import { uniq } from 'es-toolkit';
 import type { Evidence, Parent } from '../../evidence/evidence.ts';
-import { currentEntries, follows, lastingRemovals, requestedBy } from '../../evidence/history.ts';
-import { plannedOn } from '../../evidence/ownership.ts';
+import { currentEntries, follows, lastCallOn, lastingRemovals, requestedBy } from '../../evidence/history.ts';
+import { ownersOf, plannedOn, predates } from '../../evidence/ownership.ts';
 import type { Family } from '../../families/family.ts';
 import { keysOf } from '../../families/index.ts';
-import { type Call, succeeded } from '../../model/call.ts';
+import { byTerraform, type Call, succeeded } from '../../model/call.ts';
 import type { Claim, Holder } from '../../model/declaration.ts';
-import { type Entry, entriesWithout, sameEntries, sharedEntries } from '../../model/entry.ts';
+import {
+  type Entry,
+  entriesWithout,
+  inSlotsOf,
+  outsideSlotsOf,
+  sameEntries,
+  sharedEntries,
+  slotOf,
+} from '../../model/entry.ts';
 import { type Ask, ask, fix, inTurn } from '../../model/fix.ts';
 import { indexBy } from '../../model/index-by.ts';
 import type { Change } from '../../model/plan.ts';
+import { second } from '../../model/time.ts';
 import type { Problem, SharedCause } from '../cause.ts';
+import { secondAddBefore } from './flaps.ts';
 import { duplicatesOn, type FailedRequest, failedAsDuplicates, settling, stuckOn } from './requests.ts';
 
 const race =
@@ -35,17 +45,17 @@ function inCalls(parent: Parent): Problem[] {
   const { family } = parent;
   return failedAsDuplicates(parent).flatMap((failed) => {
     const { call, requested } = failed;
-    const isBlocked = sharedEntries(currentEntries(parent), requested).length > 0;
+    const isBlocked = inSlotsOf(currentEntries(parent), requested).length > 0;
     // Within one second the removal may have come first, as in any edit. Then what is still live made the call fail.
     const removals = lastingRemovals(parent).filter(
       ({ call: removal, entries }) =>
         parent.applyOf(call) === parent.applyOf(removal) &&
         (isBlocked ? removal.time > call.time : follows(removal, call)) &&
-        sharedEntries(entries, requested).length > 0,
+        inSlotsOf(entries, requested).length > 0,
     );
     const modified = modifiedAway(failed);
-    const shifted = sharedEntries(requested, [...removals.flatMap(({ entries }) => entries), ...modified.entries]);
-    const cut = entriesWithout(shifted, currentEntries(parent));
+    const shifted = inSlotsOf(requested, [...removals.flatMap(({ entries }) => entries), ...modified.entries]);
+    const cut = outsideSlotsOf(shifted, currentEntries(parent));
     if (shifted.length === 0) return [];
     const isInPlace = removals.length === 0;
     const loss =
@@ -77,6 +87,32 @@ function inCalls(parent: Parent): Problem[] {
   });
 }
 
+/** Where a second add passes, a create that comes first is undone by the destroy, and no call fails. */
+function overtaken(parent: Parent): Problem[] {
+  const { describe, words, slots } = parent.family;
+  return (slots ? lastingRemovals(parent) : []).flatMap(({ call: removal, entries }) =>
+    outsideSlotsOf(entries, currentEntries(parent)).flatMap((entry) => {
+      const add = lastCallOn(parent, 'add', entry);
+      const owners = ownersOf(parent, [entry]).filter((owner) => !predates(owner, removal.time));
+      if (!add || !byTerraform(removal) || parent.applyOf(add) !== parent.applyOf(removal) || parent.deleted) return [];
+      // An apply that follows within minutes looks like the same one, so the two calls must be close.
+      const isClose = removal.time - add.time <= 30 * second && lastCallOn(parent, 'remove', entry) === removal;
+      if (!isClose || !secondAddBefore(parent, entry, removal)) return [];
+      return {
+        on: parent,
+        severity: 'critical',
+        confidence: owners.length > 0 ? 'certain' : 'likely',
+        summary: `Terraform moved ${describe([entry])} to another address, and then ${words.remove}d it at the old one: it is gone.`,
+        why: `A resource was renamed, or its index changed. ${race}`,
+        calls: [add, removal],
+        owners,
+        entries: [entry],
+        fixes: [fix('Apply again now, which puts it back.', 'Next time, run tfmedic fix before the apply.')],
+      };
+    }),
+  );
+}
+
 /** With create_before_destroy the destroy at the old address waits for the create, which fails: both look declared. */
 function heldBack(parent: Parent, evidence: Evidence): Problem[] {
   const { describe, words } = parent.family;
@@ -87,7 +123,7 @@ function heldBack(parent: Parent, evidence: Evidence): Problem[] {
       return [];
     const isDeclared = owner.state.source?.declares(owner.address);
     const isOneStack = makers.every(({ caller }) => caller.principal === call.caller.principal);
-    const isReordered = keysOf(call).join() !== owner.entries.map(({ key }) => key).join();
+    const isReordered = requested.map(({ key }) => key).join() !== owner.entries.map(({ key }) => key).join();
     if (isDeclared ?? !(owner.createBeforeDestroy && isOneStack && !isReordered)) return [];
     return {
       ...stuckOn(duplicate),
@@ -128,14 +164,14 @@ function shiftsIn(parent: Parent): Shift[] {
   );
   if (sources.length === 0) return [];
   const gains = [
-    ...claims.map((to) => ({ to, entries: entriesWithout(to.after?.entries ?? [], to.before?.entries ?? []) })),
+    ...claims.map((to) => ({ to, entries: outsideSlotsOf(to.after?.entries ?? [], to.before?.entries ?? []) })),
     ...plannedOn(parent, 'holder').map((to) => ({ to, entries: listedInline(to, parent.family) })),
   ];
-  const gainsByKey = indexBy(gains, ({ entries }) => entries.map(({ key }) => key));
+  const gainsByKey = indexBy(gains, ({ entries }) => entries.map(slotOf));
   return sources.flatMap((from) => {
-    const lost = entriesWithout(from.before.entries, from.after?.entries ?? []);
-    const targets = uniq(lost.flatMap(({ key }) => gainsByKey.get(key) ?? []));
-    return targets.map(({ to, entries }) => ({ from, to, entries: sharedEntries(lost, entries) }));
+    const lost = outsideSlotsOf(from.before.entries, from.after?.entries ?? []);
+    const targets = uniq(lost.flatMap((entry) => gainsByKey.get(slotOf(entry)) ?? []));
+    return targets.map(({ to, entries }) => ({ from, to, entries: inSlotsOf(lost, entries) }));
   });
 }
 
@@ -159,7 +195,7 @@ function inPlan(parent: Parent): Problem[] {
   const [first] = shifts;
   if (!first) return [];
   const entries = shifts.flatMap((shift) => shift.entries);
-  const keys = new Set(entries.map(({ key }) => key));
+  const keys = new Set(entries.map(slotOf));
   const isInPlace = shifts.every(
     ({ from, to }) => from.action === 'update' && to.action === 'update' && to.kind === from.kind,
   );
@@ -193,6 +229,6 @@ function inPlan(parent: Parent): Problem[] {
 
 export const addressShift: SharedCause = {
   role: 'address-shift',
-  inCalls: (parent, evidence) => [...inCalls(parent), ...heldBack(parent, evidence)],
+  inCalls: (parent, evidence) => [...inCalls(parent), ...overtaken(parent), ...heldBack(parent, evidence)],
   inPlan,
 };

@@ -9,7 +9,7 @@ import { ask, fix, type Part } from '../../model/fix.ts';
 import { destroys } from '../../model/plan.ts';
 import { declares, noStateDoubt, type Problem, requester, type SharedCause } from '../cause.ts';
 import { removedThoughDeclared } from './flaps.ts';
-import { type Duplicate, duplicatesOn, nearerCauses, stuckOn } from './requests.ts';
+import { type Duplicate, duplicatesOn, nearerCauses, stuckOn, takesSecondAdd } from './requests.ts';
 
 /** Someone made the entry by hand and a state has it now: the import that mends the failure has been done. */
 function wasImported({ call, requested, makers, owners }: Duplicate<Entry, Call>): boolean {
@@ -175,7 +175,7 @@ function toBeDestroyedForBoth(parent: Parent): Problem[] {
 /** Where a second add fails, two owners are rare, and a state from before the apply is the likelier reading. */
 function destroyedForBoth(parent: Parent): Problem[] {
   const { family } = parent;
-  return (family.onDuplicate === 'succeeds' ? removedThoughDeclared(parent) : [])
+  return (takesSecondAdd(parent) ? removedThoughDeclared(parent) : [])
     .filter(({ byHolder }) => !byHolder)
     .flatMap(({ call, entries, owners: [owner], settlesAt }) => {
       if (!owner) return [];
@@ -194,10 +194,24 @@ function destroyedForBoth(parent: Parent): Problem[] {
     });
 }
 
+/** The calls show the add with which a second owner came to share a slot. */
+function addedTwice(parent: Parent, evidence: Evidence): Problem[] {
+  return (parent.family.slots ? sharedInStates(parent, evidence) : []).flatMap((problem) => {
+    const calls = (problem.entries ?? [])
+      .flatMap((entry) => lastCallOn(parent, 'add', entry) ?? [])
+      .filter(byTerraform);
+    return calls.length > 0 ? { ...problem, calls } : [];
+  });
+}
+
 export const declaredTwice: SharedCause = {
   role: 'declared-twice',
   givesWayTo: nearerCauses,
-  inCalls: (parent, evidence) => [...secondOwner(parent, evidence), ...destroyedForBoth(parent)],
+  inCalls: (parent, evidence) => [
+    ...secondOwner(parent, evidence),
+    ...destroyedForBoth(parent),
+    ...addedTwice(parent, evidence),
+  ],
   inPlan: (parent, evidence) => [
     ...secondOwner(parent, evidence),
     ...sharedInStates(parent, evidence),

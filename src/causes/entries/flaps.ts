@@ -82,6 +82,14 @@ export function isMutual(parent: Parent, { added, removed }: Flap): boolean {
   );
 }
 
+/** The add of a slot that held the very same already, where that was the last change before a removal. */
+export function secondAddBefore(parent: Parent, entry: Entry, removal: Call): Call | undefined {
+  const changes = parent.family.slots ? changesTo(parent, entry) : [];
+  const adds = callsTo(parent, 'add', changes.slice(0, Math.max(changes.indexOf(removal), 0)).slice(-2));
+  const isCreate = (call: Call): boolean => byTerraform(call) && !('isReplace' in call && call.isReplace);
+  return adds.length === 2 && adds.every(isCreate) ? adds[1] : undefined;
+}
+
 /** What Terraform removed, and is still gone, although a standalone resource declares it. */
 export function removedThoughDeclared(parent: Parent) {
   const isDeclared = (entry: Entry): boolean => ownersOf(parent, [entry]).some((owner) => !owner.deposed);
@@ -94,7 +102,8 @@ export function removedThoughDeclared(parent: Parent) {
     const makers = entries.flatMap((entry) => lastCallOn(parent, 'add', entry, call.time) ?? []);
     const oneStack = makers.every(({ caller }) => caller.principal === call.caller.principal);
     // An inline update saves the holder without the entry. The destroy of a second owner does not touch the holder.
-    const byHolder = !isListedByHolder(parent, entries, call.time) || ('ruleIds' in call && call.ruleIds.length > 0);
+    const isUnlisted = !isListedByHolder(parent, entries, call.time) || ('ruleIds' in call && call.ruleIds.length > 0);
+    const byHolder = isUnlisted && !entries.some((entry) => secondAddBefore(parent, entry, call));
     // The owner itself may have been destroyed, and leaves its state only when the apply ends.
     const mayBeDestroyed = oneStack && owners.every((owner) => predates(owner, call.time));
     const wait = mayBeDestroyed ? 30 * minute : parent.family.traits.removesExactly && minute;

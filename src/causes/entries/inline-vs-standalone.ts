@@ -152,8 +152,10 @@ function destroyedThoughInline(parent: Parent): Problem[] {
   const { family } = parent;
   const [holder] = holdersOf(parent);
   if (!holder || !parent.live || lastingRemovals(parent).length === 0) return [];
-  const wishes = holder.state.source?.wishesOn(parent.id)?.filter(({ address }) => address === holder.address);
-  const wished = wishes?.every(({ rules }) => rules) ? wishes.flatMap(({ rules = [] }) => rules) : undefined;
+  const wishes = holder.state.source
+    ?.wishesOn(parent.id, family.declaredBy.claim)
+    ?.filter(({ address }) => address === holder.address);
+  const wished = wishes?.every(({ entries }) => entries) ? wishes.flatMap(({ entries = [] }) => entries) : undefined;
   const lacking = new Set(entriesWithout(wished ?? holder.entries, currentEntries(parent)).map(({ key }) => key));
   const failing = new Set(callsTo(parent, 'add').flatMap((call) => (call.error ? [parent.applyOf(call)] : [])));
   return lastingRemovals(parent).flatMap(({ call, entries: removed }) => {
@@ -192,8 +194,10 @@ function unlisted(parent: Parent, evidence: Evidence): Problem[] {
   });
 }
 
-const wishedBy = ({ id }: Parent, { address, state }: Owner): Entry[] =>
-  state.source?.wishesOn(id)?.flatMap((wish) => (wish.address === address && wish.rules) || []) ?? [];
+const wishedBy = ({ id, family }: Parent, { address, state }: Owner): Entry[] =>
+  state.source
+    ?.wishesOn(id, family.declaredBy.claim)
+    ?.flatMap((wish) => (wish.address === address && wish.entries) || []) ?? [];
 
 /** The standalone entries that an inline argument leaves out. `change` is the holder's, where a plan has it. */
 function leftOut(
@@ -267,7 +271,7 @@ function inAudit(parent: Parent, evidence: Evidence): Problem[] {
 
 export const inlineVsStandalone: SharedCause = {
   role: 'inline-vs-standalone',
-  givesWayTo: ['revoke-wrong-protocol', 'address-shift'],
+  givesWayTo: ['revoke-wrong-protocol', 'address-shift', 'wiped'],
   inCalls: (parent, evidence) =>
     parent.deleted
       ? []

@@ -1,5 +1,5 @@
 import type { Parent } from '../../evidence/evidence.ts';
-import { liveEntries, ownershipOf } from '../../evidence/ownership.ts';
+import { isEditedForm, liveEntries, ownershipOf } from '../../evidence/ownership.ts';
 import type { Claim } from '../../model/declaration.ts';
 import type { Entry } from '../../model/entry.ts';
 import { fix, run } from '../../model/fix.ts';
@@ -8,7 +8,7 @@ import { declares, onEntries, type Problem, type SharedCause } from '../cause.ts
 function unmet(parent: Parent, owner: Claim<Entry>, absent: Entry[]): Problem[] {
   const { family, id } = parent;
   const { words } = family;
-  const edited = liveEntries(parent)?.find((entry) => entry.id !== undefined && entry.id === owner.id);
+  const edited = liveEntries(parent)?.find((entry) => isEditedForm(entry, owner));
   return onEntries(absent, (entries) => ({
     on: parent,
     severity: family.traits.whenMissing,
@@ -20,7 +20,7 @@ function unmet(parent: Parent, owner: Claim<Entry>, absent: Entry[]): Problem[] 
       {
         when: 'now',
         text: edited
-          ? `${edited.id} has been changed to ${family.describe([edited])}`
+          ? `${edited.id ?? 'it'} has been changed to ${family.describe([edited])}`
           : `the ${words.parent} lacks ${family.describe(entries, 6)}`,
       },
     ],

@@ -44,7 +44,7 @@ function inTheWay(parent: Parent, evidence: Evidence): Problem[] {
 
 export const outsideState: SharedCause = {
   role: 'outside-state',
-  givesWayTo: [...nearerCauses, 'declared-twice', 'inline-vs-standalone', 'value-normalised-by-aws'],
+  givesWayTo: [...nearerCauses, 'declared-twice', 'inline-vs-standalone', 'normalised'],
   inCalls: inTheWay,
   inPlan: (parent, evidence) => [...inTheWay(parent, evidence), ...leftByLastBlock(parent, evidence)],
   inAudit: (parent, evidence) => [

@@ -19,6 +19,7 @@ export const nearerCauses = [
   'rule-partly-removed',
   'create-before-destroy-overlap',
   'rule-id-collision',
+  'wiped',
 ];
 
 export interface FailedRequest<E extends Entry, C extends Call> {
@@ -39,6 +40,9 @@ export function failedRequests<E extends Entry, C extends Call, P>(
       .filter(({ requested }) => requested.length > 0),
   );
 }
+
+/** EC2 takes a second add of the same entry, so two resources can come to own it with no error. */
+export const takesSecondAdd = ({ family }: Parent): boolean => family.onDuplicate === 'succeeds' || !!family.slots;
 
 export function failedAsDuplicates<E extends Entry, C extends Call>(parent: Parent<E, C>): FailedRequest<E, C>[] {
   const { onDuplicate } = parent.family;
@@ -98,8 +102,11 @@ export const duplicatesOn = remembered(<E extends Entry, C extends Call>(parent:
     const live = sharedEntries(currentEntries(parent), requested);
     if (live.length > 0 && live.every((entry) => isMadeAnew(failed, entry))) return [];
     // EC2 said that an entry was there. Unless it has been removed since, a read that lacks it is stale or absent.
-    const inTheWay = live.length > 0 || clearedSince(failed) ? live : namedInError(failed);
+    // A slot may have held something else, which is another cause.
+    const inTheWay = live.length > 0 || parent.family.slots || clearedSince(failed) ? live : namedInError(failed);
     const makers = uniq(inTheWay.flatMap((entry) => lastCallOn(parent, 'add', entry, call.time) ?? []));
+    if (parent.family.slots && live.some((entry) => (lastCallOn(parent, 'add', entry)?.time ?? 0) > call.time))
+      return [];
     const twin = makers.find((maker) => leadsStraightTo(failed, maker));
     return inTheWay.length > 0 ? [{ ...failed, inTheWay, makers, twin, owners: ownersOf(parent, inTheWay) }] : [];
   }),

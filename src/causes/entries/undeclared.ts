@@ -8,8 +8,8 @@ import { isLive, onEntries, type Problem, unseenStateDoubt } from '../cause.ts';
 import { surroundingsOf } from '../surroundings.ts';
 
 /** What a source asks of a parent, whether or not its state has that. */
-function wishesOn({ id, declared }: Parent): Wish[] {
-  return declared.find(({ state }) => state.source)?.state.source?.wishesOn(id) ?? [];
+function wishesOn({ id, declared, family }: Parent): Wish[] {
+  return declared.find(({ state }) => state.source)?.state.source?.wishesOn(id, family.declaredBy.claim) ?? [];
 }
 
 const standaloneWishes = (parent: Parent): Wish[] => wishesOn(parent).filter(({ isInline }) => !isInline);
@@ -20,8 +20,8 @@ const severityOf = ({ family }: Parent, entries: Entry[]): Severity =>
 /** The source has a resource for what is live, and the state has not, so the next apply fails. */
 export function unsaved(parent: Parent, evidence: Evidence): Problem[] {
   const { family } = parent;
-  return standaloneWishes(parent).flatMap(({ address, rules = [] }) => {
-    const unowned = rules.filter((rule) => ownersOf(parent, [rule]).length === 0);
+  return standaloneWishes(parent).flatMap(({ address, entries: rules = [] }) => {
+    const unowned = rules.filter((rule) => ownersOf(parent, [rule]).length === 0 && (family.slots?.looksFirst ?? true));
     return onEntries(unowned.length > 0 ? sharedEntries(liveEntries(parent) ?? [], unowned) : [], (entries) => ({
       on: parent,
       severity: 'medium',
@@ -39,7 +39,7 @@ export function unsaved(parent: Parent, evidence: Evidence): Problem[] {
 export function undeclared(parent: Parent, evidence: Evidence): Problem[] {
   const { family, id } = parent;
   const { entry, parent: parentWord } = family.words;
-  const wishes = wishesOn(parent).filter(({ isInline, rules }) => isInline || rules);
+  const wishes = wishesOn(parent).filter(({ isInline, entries }) => isInline || entries);
   const isSettled = (one: Entry): boolean =>
     holdersOf(parent).some(({ inline }) => inline.includes(family.argumentOf(one))) ||
     wishes.some((wish) => wish.mayAskFor(one));
@@ -78,13 +78,14 @@ export function leftByLastBlock(parent: Parent, evidence: Evidence): Problem[] {
   const claimed = new Set(ownershipOf(parent).standalone.flatMap(({ entries }) => entries.map(family.argumentOf)));
   return family.inlineArguments.flatMap((argument) => {
     const listing = holder.state.source?.listingOf(holder.address, argument);
-    if (claimed.has(argument) || (listing !== 'absent' && listing !== 'emptied')) return [];
+    if (claimed.has(argument) || holder.inline.includes(argument) || (listing !== 'absent' && listing !== 'emptied'))
+      return [];
     const left = (liveEntries(parent) ?? []).filter(
-      (one) => family.argumentOf(one) === argument && !family.isExempt?.(one) && !managerOf(parent, one),
+      (one) => family.argumentOf(one) === argument && !family.isExempt?.(one) && !one.origin && !managerOf(parent, one),
     );
     const wishes = left.length > 0 ? standaloneWishes(parent) : [];
     // An empty list would fight the standalone resources that are yet to be made.
-    const isAlone = wishes.every(({ rules }) => rules?.every((rule) => family.argumentOf(rule) !== argument));
+    const isAlone = wishes.every(({ entries }) => entries?.every((one) => family.argumentOf(one) !== argument));
     const unwished = left.filter((one) => !wishes.some((wish) => wish.mayAskFor(one)));
     const emptyList = fix(
       `If it is meant to be closed, put this in place of the ${argument} blocks, and apply.`,

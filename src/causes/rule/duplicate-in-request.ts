@@ -24,7 +24,7 @@ function droppingRepeats(address: string, rules: Rule[], block: string[] = []): 
 function inBlocks(address: string, blocks: InlineBlock[], direction: string): Part[] {
   const seen: Rule[] = [];
   return blocks.flatMap(({ index, dynamic, made }) => {
-    const rules = made.flatMap((item) => item.rules);
+    const rules = made.flatMap((item) => item.entries);
     const [path, again] = [[direction, String(index)], distinctEntries(sharedEntries(rules, seen))];
     seen.push(...rules);
     if (dynamic) return [];

@@ -2,9 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { uniq } from 'es-toolkit';
 import { applied, groupsOf } from '../../evidence/output/applied.ts';
 import { callsInOutput } from '../../evidence/output/calls.ts';
+import { slotNeedsOf } from '../../evidence/output/slots.ts';
 import { nameOf } from '../../input/read.ts';
 import { type Call, isResourceId, type Scope, succeeded } from '../../model/call.ts';
 import type { States } from '../../model/declaration.ts';
+import { needsNothing, unionOf } from '../../model/live.ts';
 import type { Plan } from '../../model/plan.ts';
 import { second } from '../../model/time.ts';
 import { callsOn } from '../../sources/cloudtrail/lookup.ts';
@@ -63,8 +65,9 @@ export async function callsOfApply(
     ...run.clues.flatMap(({ resources }) => resources).filter(isResourceId),
     ...(failures.length > 0 ? (groups ?? []) : []),
   ]);
+  const needs = unionOf([{ groups, everyGroup: !groups }, slotNeedsOf(apply)]);
   const [live, history] = await Promise.all([
-    groups?.length === 0 ? undefined : inputs.toJudge(asked).account?.read({ groups, everyGroup: !groups }),
+    needsNothing(needs) ? undefined : inputs.toJudge(asked).account?.read(needs),
     events ?? (inputs.offline ? [] : historyOf(failing, asked, inputs)),
   ]);
   const real = run.clues.flatMap((clue) =>
@@ -78,7 +81,7 @@ export async function callsOfApply(
   };
   const isTold = ({ requestId, error }: Call): boolean =>
     !!error && real.some((call) => (requestId ? call.requestId === requestId : call.error?.message === error.message));
-  const worked = callsInOutput(apply, live?.groups ?? [], Date.now()).filter(
+  const worked = callsInOutput(apply, live ?? {}, Date.now()).filter(
     (call) => !recorded.has(call.resource) && !isTold(call),
   );
   const touched = new Set(worked.map(({ resource }) => resource));

@@ -2,7 +2,7 @@ import { uniqBy, without } from 'es-toolkit';
 import { type Verdict, worstFirst } from '../../engine/judge.ts';
 import { diagnose, splitByScope } from '../../engine/verdicts.ts';
 import { verify } from '../../engine/verify.ts';
-import { inOrder } from '../../families/index.ts';
+import { inOrder, isAdd } from '../../families/index.ts';
 import type { Call } from '../../model/call.ts';
 import type { Unchecked } from '../../model/coverage.ts';
 import { InputError } from '../../model/errors.ts';
@@ -81,16 +81,16 @@ function uncovered(
     );
   };
   const named = (clue: Clue): string => `Terraform's error "${nameOfError(clue)}"`;
-  const isBlind = ({ incomplete, fromOutput, action }: Call): boolean =>
-    !!incomplete && !!fromOutput && action === 'authorize';
+  const isBlind = ({ incomplete, fromOutput, action }: Call): boolean => !!incomplete && !!fromOutput && isAdd(action);
   // An edit revokes first, and the output does not say what.
   const isCutUnseen = ({ address, error, action, fromOutput }: Call): boolean =>
     !hasPlan &&
     !!fromOutput &&
     !!error &&
-    action === 'authorize' &&
+    // A route or an association is changed in one call.
+    (action === 'authorize' || action === 'add-acl-rule') &&
     operations.some((one) => one.address === address && one.verb !== 'create') &&
-    !calls.some((call) => call.address === address && call.action === 'revoke');
+    !calls.some((call) => call.address === address && !isAdd(call.action));
   return [
     ...calls.filter(isCutUnseen).map(({ address }) => ({
       what: `what ${address} revoked before it failed`,
@@ -98,7 +98,7 @@ function uncovered(
     })),
     ...others.map((clue) => ({
       what: named(clue),
-      reason: 'It is not about a security group, a VPN connection or route propagation.',
+      reason: 'It is not about a security group, a VPN connection, a route or a network ACL.',
     })),
     ...clues.flatMap((clue) =>
       isExplained(clue) ? [] : { what: named(clue), reason: 'No cause fits it now. It may have been mended since.' },
@@ -113,7 +113,7 @@ function uncovered(
 async function aboutRun(run: Run, inputs: Inputs, options: WhyOptions): Promise<Report> {
   const { wait, lockTimeout } = options;
   if (run.clues.length === 0 && !options.plan)
-    say('The text holds no error about a security group, VPN connection or route propagation.');
+    say('The text holds no error about a security group, a VPN connection, a route or a network ACL.');
   const waited =
     wait && !inputs.offline ? (await (await import('./ask-aws.ts')).askAws(run.clues, inputs, wait)).calls : undefined;
   const events = options.events ? await callsInFiles(options.events, inputs) : waited;
@@ -150,7 +150,7 @@ export async function runWhy(args: string[], options: WhyOptions): Promise<void>
   const clues = without(args, '-').map(clueOf);
   if (!clues.every((clue) => clue !== undefined))
     throw new InputError(
-      "Give a request id, the id of a group, VPN connection or route table, or - for Terraform's output",
+      "Give a request id, the id of a group, VPN connection, route table, subnet or network ACL, or - for Terraform's output",
     );
   if (options.plan && !args.includes('-')) throw new InputError("--plan goes with Terraform's output. Give - too");
   // First, since the apply in the pipe is still writing its state.

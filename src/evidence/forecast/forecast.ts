@@ -1,4 +1,9 @@
+import type { Topic } from '../../families/family.ts';
+import { families } from '../../families/index.ts';
+import { rules } from '../../families/rule/index.ts';
 import { defaultRuleQuota } from '../../families/rule/limits.ts';
+import { hasSlots, type SlotFamily } from '../../families/slots.ts';
+import type { Call } from '../../model/call.ts';
 import {
   allDeclarations,
   type Declaration,
@@ -11,8 +16,9 @@ import {
 import { indexBy } from '../../model/index-by.ts';
 import { changesOf, type Plan } from '../../model/plan.ts';
 import { type Material, resourcesOf } from '../assemble.ts';
-import { plannedGroup } from './planned-group.ts';
+import { type Limits, plannedGroup } from './planned-group.ts';
 import { applyTo } from './provider.ts';
+import { applyToSlots, slottedIn } from './slots.ts';
 
 /** The plan's own state may be among those given. It would make every resource its own rival. */
 function otherStacks(plan: Plan, states: States): Declaration[] {
@@ -27,8 +33,28 @@ function otherStacks(plan: Plan, states: States): Declaration[] {
   return all.filter(({ state }) => !ownStates.has(state.name));
 }
 
-/** The rule calls that a plan's apply would make, and the groups and state that it would leave. */
-export function forecast(material: Material & { plan: Plan }): Pick<Material, 'calls' | 'states' | 'groupsAfter'> {
+function outcomesInSlots(
+  family: SlotFamily,
+  { plan, live = {} }: Material & { plan: Plan },
+  others: Declaration[],
+  limits: Limits,
+) {
+  const kinds = Object.values(family.declaredBy);
+  const read = new Map(family.liveIn(live)?.map((parent) => [parent.id, parent]));
+  const othersByParent = indexByResource(declarationsOf(others, family.declaredBy.claim));
+  const own = plan.changes.filter(({ kind }) => kinds.includes(kind));
+  return Array.from(indexBy(own, resourcesOf), ([id, changes]) => {
+    const found = read.get(id) ?? (family.liveIn(live) && family.unlisted?.(id));
+    const before = changes.flatMap(({ before }) => (before?.resource === id ? before : []));
+    const known = [...before, ...(before.some((one) => 'inline' in one) ? [] : (othersByParent.get(id) ?? []))];
+    const initial = found ? family.entriesIn(found) : known.flatMap((owner) => slottedIn(family, owner));
+    const { entries, ...outcome } = applyToSlots(family, id, initial, changes, limits);
+    return { ...outcome, after: family.slots.parentWith(id, entries, found) };
+  });
+}
+
+/** The calls on entries that a plan's apply would make, and the parents and state that it would leave. */
+export function forecast(material: Material & { plan: Plan }): Pick<Material, 'calls' | 'states' | 'after'> {
   const { plan, live, states = noStates, ruleQuota = defaultRuleQuota } = material;
   const others = otherStacks(plan, states);
   const othersByGroup = indexByResource(declarationsOf(others, 'rules'));
@@ -48,14 +74,21 @@ export function forecast(material: Material & { plan: Plan }): Pick<Material, 'c
     return { calls: group.calls, declared, after };
   });
 
+  const slotted = families.filter(hasSlots);
+  const byFamily = new Map<Topic, { calls: Call[]; declared: Declaration[]; after: { id: string } }[]>([
+    [rules, outcomes],
+    ...slotted.map((family) => [family, outcomesInSlots(family, material, others, { ruleQuota })] as const),
+  ]);
+  const all = [...byFamily.values()].flat();
+  const played = new Set([rules, ...slotted].map(({ declaredBy }) => declaredBy.claim));
   const declared = [
     ...others,
-    ...plan.changes.flatMap(({ kind, after }) => (kind === 'rules' ? [] : (after ?? []))),
-    ...outcomes.flatMap((outcome) => outcome.declared),
+    ...plan.changes.flatMap(({ kind, after }) => (played.has(kind) ? [] : (after ?? []))),
+    ...all.flatMap((outcome) => outcome.declared),
   ];
   return {
-    calls: outcomes.flatMap((outcome) => outcome.calls),
+    calls: all.flatMap((outcome) => outcome.calls),
     states: { ...states, byResource: indexByResource(declared) },
-    groupsAfter: outcomes.map((outcome) => outcome.after),
+    after: new Map(Array.from(byFamily, ([family, own]) => [family, own.map((outcome) => outcome.after)])),
   };
 }

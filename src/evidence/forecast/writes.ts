@@ -1,13 +1,17 @@
 import type { Family } from '../../families/family.ts';
 import { stopsTheApply } from '../../families/rule/calls.ts';
 import { rules } from '../../families/rule/index.ts';
-import { rulesOf } from '../../model/call.ts';
+import { hasSlots } from '../../families/slots.ts';
+import { rulesOf, succeeded } from '../../model/call.ts';
 import type { Claim, Holder } from '../../model/declaration.ts';
 import { type Entry, entriesWithout } from '../../model/entry.ts';
+import { indexBy } from '../../model/index-by.ts';
+import type { Slotted } from '../../model/network.ts';
 import type { Change } from '../../model/plan.ts';
 import type { Rule } from '../../model/rule.ts';
 import { type Limits, plannedGroup } from './planned-group.ts';
 import { applyTo } from './provider.ts';
+import { applyToSlots } from './slots.ts';
 
 /** One call of an apply. What it adds and what it removes take effect together. */
 export interface Write {
@@ -26,6 +30,16 @@ export function writesOf(
   limits: Limits,
 ): { writes: Write[]; error?: string } {
   const [had = [], wants = []] = [change.before?.entries, change.after?.entries];
+  if (hasSlots(family)) {
+    const { calls } = applyToSlots(family, id, present as Slotted[], [change as Change], limits);
+    // The two halves of a replacement are one call.
+    const writes = Array.from(indexBy(calls.filter(succeeded), (call) => [call.id]).values(), (halves) => {
+      const of = (verb: 'add' | 'remove') =>
+        halves.flatMap(({ action, entry }) => (action === family.writes[verb] ? entry : []));
+      return { adds: of('add'), removes: of('remove') };
+    });
+    return { writes, error: calls.find(({ error }) => error)?.error?.code };
+  }
   if (family !== (rules as Family)) {
     const isUpdate = change.action === 'update';
     const writes = [

@@ -1,8 +1,10 @@
 import { uniq } from 'es-toolkit';
-import { rules as family } from '../../families/rule/index.ts';
+import { familiesOf, isOwn } from '../../families/index.ts';
 import { type Call, callsOf, isResourceId, type RuleCall } from '../../model/call.ts';
 import { allDeclarations, type Declaration, type States } from '../../model/declaration.ts';
+import type { Entry } from '../../model/entry.ts';
 import { indexBy } from '../../model/index-by.ts';
+import type { Slotted } from '../../model/network.ts';
 import type { Failure, Operation } from '../../model/output.ts';
 import type { Change, Plan } from '../../model/plan.ts';
 import type { Rule } from '../../model/rule.ts';
@@ -22,9 +24,12 @@ export interface Applied extends Apply {
   held(address?: string): Declaration | undefined;
   changeAt(address?: string): Change | undefined;
   /** By the plan, or else by the source. */
-  wanted(address?: string): Rule[] | undefined;
+  wanted<E extends Entry = Rule>(address?: string): E[] | undefined;
+  /** The parent that the source puts an address under. */
+  wishedParent(address?: string): string | undefined;
   groupOf(address?: string): string | undefined;
-  /** The revokes that the plan leads to. */
+  /** The calls that the plan leads to, and the revokes among them. */
+  forecastOf(address?: string): Call[];
   revokesOf(address?: string): RuleCall[];
 }
 
@@ -33,6 +38,7 @@ export interface Draft extends Pick<Call, 'action' | 'resource' | 'address' | 'e
   at: number;
   failure?: Failure;
   rules?: Rule[];
+  entry?: Slotted;
   [detail: string]: unknown;
 }
 
@@ -46,27 +52,32 @@ export function applied(apply: Apply): Applied {
   const held = (address = ''): Declaration | undefined => byAddress.get(address)?.[0];
   const changes = new Map(plan?.changes.map((change) => [change.address, change]));
   const source = states.readable.find((state) => state.source)?.source;
-  const revokes = indexBy(callsOf((plan && forecast({ plan }).calls) ?? [], 'revoke'), ({ address = '' }) => [address]);
+  const planned = indexBy((plan && forecast({ plan }).calls) ?? [], ({ address = '' }) => [address]);
 
-  function wanted(address = ''): Rule[] | undefined {
+  function wanted<E extends Entry = Rule>(address = ''): E[] | undefined {
     const { after } = changes.get(address) ?? {};
-    if (after?.kind === 'rules' || after?.kind === 'group')
-      return after.entries.map((rule) => family.rehomed(rule, (id) => held(id)?.resource ?? id));
-    const wishes = source?.wishesAt(address);
-    if (wishes?.every(({ rules }) => rules)) return wishes.flatMap(({ rules = [] }) => rules);
+    const family = familiesOf(after?.kind).at(-1);
+    if (family && after && 'entries' in after)
+      return (after.entries as Entry[])
+        .filter((entry) => isOwn(family, entry))
+        .map((entry) => family.rehomed(entry, (id) => held(id)?.resource ?? id) as E);
+    const wishes = source?.wishesAt<E>(address);
+    if (wishes?.every(({ entries }) => entries)) return wishes.flatMap(({ entries = [] }) => entries);
     // A failed update leaves a group's resource with the rules that it wanted.
     const owner = held(address);
-    return owner?.kind === 'group' ? owner.entries : undefined;
+    return owner?.kind === 'group' || owner?.kind === 'acl' ? (owner.entries as Entry[] as E[]) : undefined;
   }
 
   return {
     ...apply,
     held,
     wanted,
+    wishedParent: (address = '') => source?.wishesAt(address)?.[0]?.parent,
+    forecastOf: (address = '') => planned.get(address) ?? [],
     changeAt: (address = '') => changes.get(address),
-    revokesOf: (address = '') => revokes.get(address) ?? [],
+    revokesOf: (address = '') => callsOf(planned.get(address) ?? [], 'revoke'),
     groupOf: (address = '') =>
-      [wanted(address)?.[0]?.group, source?.wishesAt(address)?.[0]?.group, held(address)?.resource].find(
+      [wanted(address)?.[0]?.group, source?.wishesAt(address)?.[0]?.parent, held(address)?.resource].find(
         (id) => id?.startsWith('sg-') && isResourceId(id),
       ),
   };

@@ -1,26 +1,30 @@
+import { isAdd } from '../../families/index.ts';
 import { withoutKeys } from '../../families/tunnel/calls.ts';
 import type { Call, Caller } from '../../model/call.ts';
+import { slotOf } from '../../model/entry.ts';
 import { indexBy } from '../../model/index-by.ts';
-import type { LiveGroup } from '../../model/live.ts';
+import type { Live } from '../../model/live.ts';
 import { digest } from '../../model/stand-in.ts';
 import { second } from '../../model/time.ts';
 import type { Applied, Draft } from './applied.ts';
 import { failedCall } from './failed.ts';
 import { passedCalls } from './passed.ts';
+import { passedInSlots } from './slots.ts';
 
-function inOrder(apply: Applied, groups: LiveGroup[]): Draft[] {
-  const live = new Map(groups.map(({ id, rules }) => [id, rules]));
-  const failed = apply.failures.map((failure) => failedCall(failure, apply, live));
-  const passed = apply.operations.flatMap((operation) => passedCalls(operation, apply, failed, live));
+function inOrder(apply: Applied, account: Live): Draft[] {
+  const live = new Map(account.groups?.map(({ id, rules }) => [id, rules]));
+  const failed = apply.failures.map((failure) => failedCall(failure, apply, live, account));
+  const passed = apply.operations.flatMap(
+    (operation) => passedInSlots(operation, apply, failed, account) ?? passedCalls(operation, apply, failed, live),
+  );
   // Of two creates that race, the one that passed came first.
+  const slotsOf = ({ rules = [], entry }: Draft): string[] => (entry ? [entry] : rules).map(slotOf);
   const madeAt = new Map(
-    passed.flatMap(({ action, rules = [], at }) =>
-      action === 'authorize' ? rules.map(({ key }) => [key, at + 1]) : [],
-    ),
+    passed.filter(({ action }) => isAdd(action)).flatMap((call) => slotsOf(call).map((slot) => [slot, call.at + 1])),
   );
   const late = failed.map((call) => ({
     ...call,
-    at: Math.max(call.at, ...(call.rules ?? []).map(({ key }) => madeAt.get(key) ?? 0)),
+    at: Math.max(call.at, ...slotsOf(call).map((slot) => madeAt.get(slot) ?? 0)),
   }));
   return [...passed, ...late].sort((a, b) => a.at - b.at);
 }
@@ -43,8 +47,8 @@ function errorOf({ action, error, failure }: Draft): Call['error'] {
 }
 
 /** The calls that an apply must have made. Those on one resource are a second apart, and end at `now`. */
-export function callsInOutput(apply: Applied, groups: LiveGroup[], now: number): Call[] {
-  return [...indexBy(inOrder(apply, groups), ({ resource }) => [resource]).values()].flatMap((drafts) =>
+export function callsInOutput(apply: Applied, account: Live, now: number): Call[] {
+  return [...indexBy(inOrder(apply, account), ({ resource }) => [resource]).values()].flatMap((drafts) =>
     drafts.map((draft, index) => {
       const { at, failure, ...call } = draft;
       const { requestId } = failure ?? {};

@@ -1,9 +1,11 @@
 import { resourceTypes } from '../../families/index.ts';
 import { typeOf } from '../../model/address.ts';
 import { entriesWithout, includesEntry } from '../../model/entry.ts';
+import type { Live } from '../../model/live.ts';
 import type { Failure, Operation } from '../../model/output.ts';
 import { directions, legacyRuleType, type Rule, toRule } from '../../model/rule.ts';
 import { type Applied, type Draft, groupOfFailure, isOnRules, rulesHeldBy } from './applied.ts';
+import { failedInSlot, slotFamilyOf } from './slots.ts';
 
 /** The live rules of the groups that were read, by their ids. */
 export type LiveRules = Map<string, Rule[]>;
@@ -86,7 +88,7 @@ function onParent(
 }
 
 /** The call behind one of Terraform's errors. It comes where its operation starts, since errors are printed last. */
-export function failedCall(told: Failure, apply: Applied, live: LiveRules): Draft {
+export function failedCall(told: Failure, apply: Applied, live: LiveRules, account: Live): Draft {
   // The error of a destroy names no address.
   const isOwn = ({ address, verb }: Operation): boolean =>
     told.address
@@ -95,7 +97,12 @@ export function failedCall(told: Failure, apply: Applied, live: LiveRules): Draf
   const [first, another] = apply.operations.filter((one) => one.endsAt === undefined && isOwn(one));
   const operation = another && !told.address ? undefined : first;
   const failure = { ...told, address: told.address ?? operation?.address };
-  const details = isOnRules(failure) ? onRules(failure, operation, apply, live) : onParent(failure, apply);
+  const family = slotFamilyOf(failure);
+  const details = family
+    ? failedInSlot(failure, family, apply, account)
+    : isOnRules(failure)
+      ? onRules(failure, operation, apply, live)
+      : onParent(failure, apply);
   return {
     action: failure.action,
     address: failure.address,

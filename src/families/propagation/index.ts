@@ -63,7 +63,6 @@ export const propagations: Family<Propagation, PropagationCall, LiveTable> & { a
   }),
 
   names: {
-    'outside-state': undefined,
     'declared-twice': 'propagation-declared-twice',
     'inline-vs-standalone': 'propagation-two-owners',
     missing: 'propagation-missing',
@@ -71,6 +70,7 @@ export const propagations: Family<Propagation, PropagationCall, LiveTable> & { a
     'other-writer': 'propagation-two-owners',
   },
   declaredBy: { claim: 'propagation', holder: 'table' },
+  isOwn: (entry) => 'gateway' in entry,
   writes: { add: 'enable-propagation', remove: 'disable-propagation' },
   onDuplicate: 'succeeds',
   entriesIn: ({ id, propagatingGateways }) => propagatingGateways.map((gateway) => toPropagation(id, gateway)),
@@ -83,6 +83,7 @@ export const propagations: Family<Propagation, PropagationCall, LiveTable> & { a
   words: {
     entry: 'propagation',
     parent: 'route table',
+    add: 'enable',
     remove: 'disable',
     sameness: 'EC2 keeps one switch for each gateway, however many resources claim it.',
     origin: () => 'It may have been enabled by hand.',

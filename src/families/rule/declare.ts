@@ -1,17 +1,14 @@
-import { escapeRegExp, mapValues, pick, uniq } from 'es-toolkit';
+import { mapValues, pick, uniq } from 'es-toolkit';
 import { isUnknown, splitAddress, within } from '../../model/address.ts';
 import type { Owner } from '../../model/declaration.ts';
-import { ask, type Body, type Fix, fix, type Hcl, type Part, remove, set } from '../../model/fix.ts';
-import { keyOf } from '../../model/hcl.ts';
-import { type Direction, describeTraffic, hasPorts, legacyRuleType, type Rule } from '../../model/rule.ts';
+import { ask, type Body, type Fix, fix, type Part, set } from '../../model/fix.ts';
+import { describeTraffic, hasPorts, legacyRuleType, type Rule } from '../../model/rule.ts';
 import type { InlineBlock, Source } from '../../model/source.ts';
 import { has, type Toolchain } from '../../model/toolchain.ts';
+import { code, nameOf, type Standalone, toStandalone, valuesIn } from '../declaring.ts';
 import type { Surroundings } from '../family.ts';
 import { peerArguments } from './claims.ts';
 import { hasId, legacyPorts } from './fixes.ts';
-
-const code = (expression: string): Hcl => ({ expression });
-const nameOf = (...words: string[]): string => words.join(' ').replace(/\W+/g, '_');
 
 export const argumentsFor = ({ peerKind }: Rule): { list: string; single: string } =>
   peerArguments[peerKind === 'none' ? 'ipv4' : peerKind];
@@ -19,20 +16,6 @@ export const argumentsFor = ({ peerKind }: Rule): { list: string; single: string
 export function typesFor([rule, another]: Rule[], toolchain: Toolchain): string[] {
   const isOld = !rule || another || has(toolchain, 'lacksPerRuleTypes');
   return isOld ? [legacyRuleType] : [`aws_vpc_security_group_${rule.direction}_rule`, legacyRuleType];
-}
-
-/** An id differs from one workspace to the next, so the code refers to its resource, or leaves a blank for that. */
-function valuesIn({ referenceTo }: Surroundings): { of(id: string): Hcl; blanks: Part[] } {
-  const blanks: Part[] = [];
-  function of(id: string): Hcl {
-    if (/^([\d.]+|[\da-f:]+)\/\d+$/.test(id)) return id;
-    const reference = referenceTo(id);
-    const blank = nameOf('ID_OF', id).toUpperCase();
-    if (!reference)
-      blanks.push({ blank: `For ${blank}, refer to the resource, data source or output that gives ${id}.` });
-    return code(reference ?? blank);
-  }
-  return { of, blanks };
 }
 
 function blockBody(rule: Rule, peer: Body): Body {
@@ -115,12 +98,12 @@ export function split(
 
 /** The peers of an inline block, as `aws_security_group_rule` can hold them: the lists together, and each group alone. */
 function peersOf({ expressions, items, made }: InlineBlock): { body: Body; pick(rules: Rule[]): Rule[] }[] | undefined {
-  const all = made.flatMap(({ rules }) => rules);
+  const all = made.flatMap(({ entries }) => entries);
   const isSelf = ({ written }: Rule): boolean => written?.peer === 'self';
   const listed = (rules: Rule[]): Rule[] => rules.filter(({ peerKind }) => peerKind !== 'group');
   const groups = (rules: Rule[]): Rule[] => rules.filter((rule) => rule.peerKind === 'group' && !isSelf(rule));
   const list = expressions.security_groups;
-  const count = all.length > 0 ? Math.max(...made.map(({ rules }) => groups(rules).length)) : 0;
+  const count = all.length > 0 ? Math.max(...made.map(({ entries }) => groups(entries).length)) : 0;
   const lists = uniq(listed(all).map((rule) => argumentsFor(rule).list));
   const peers = [
     { body: mapValues(pick(expressions, lists), code), pick: listed },
@@ -131,97 +114,18 @@ function peersOf({ expressions, items, made }: InlineBlock): { body: Body; pick(
     })),
   ].filter((one) => one.pick(all).length > 0);
   // One resource serves every item of a dynamic block only if each has that kind of peer.
-  return peers.every((one) => made.every(({ rules }) => one.pick(rules).length > 0)) ? peers : undefined;
-}
-
-/** The keys of a dynamic block's items, as a `for_each` that keeps a list of plain values from shifting. */
-function repetitionOf({ dynamic, made }: InlineBlock): { for_each?: Hcl; keyOf(item: InlineBlock['made'][0]): string } {
-  if (!dynamic) return { keyOf: () => '' };
-  const isPlain = made.every(
-    ({ key, value }) => typeof value !== 'object' && (typeof key === 'number' || key === value),
-  );
-  const keyed = isPlain ? `item in ${dynamic.collection} : item` : `key, item in ${dynamic.collection} : key`;
-  return {
-    for_each: code(`{ for ${keyed} => item }`),
-    keyOf: ({ key, value }) => keyOf(String(isPlain ? value : key)),
-  };
-}
-
-/** Inline blocks as standalone resources with the same expressions. Undefined where one cannot be written so. */
-function standaloneFrom(holder: Owner, direction: Direction): Part[] | undefined {
-  const {
-    address,
-    resource: group,
-    state: { source },
-  } = holder;
-  const { module, resource, key } = splitAddress(address);
-  const blocks = source?.inlineBlocks(address, direction, group);
-  const [repeater = '', collection] = ['count', 'for_each'].flatMap((name) => {
-    const written = source?.expressionAt(address, name);
-    return written ? [name, written] : [];
-  });
-  const security_group_id = code(`${resource}${key && (repeater === 'count' ? '[count.index]' : '[each.key]')}.id`);
-  const meta = Object.fromEntries(
-    ['provider', 'region'].flatMap((name) => {
-      const written = source?.expressionAt(address, name);
-      return written ? [[name, code(written)]] : [];
-    }),
-  );
-  const names = new Set<string>();
-  const parts = blocks?.map((block) => {
-    const { for_each, keyOf: keyOfItem } = repetitionOf(block);
-    const iterator =
-      block.dynamic && new RegExp(`(?<![\\w.-])${escapeRegExp(block.dynamic.iterator)}(?=\\.(key|value)\\b)`, 'g');
-    const own = (value: Hcl | undefined): Hcl | undefined =>
-      iterator && typeof value === 'object' && 'expression' in value
-        ? code(value.expression.replace(iterator, 'each'))
-        : value;
-    const traffic = mapValues(pick(block.expressions, ['description', 'protocol', 'from_port', 'to_port']), code);
-    if (for_each && key) return undefined;
-    return peersOf(block)?.flatMap(({ body, pick }): Part[] => {
-      const [first] = block.made[0]?.rules ?? [];
-      const stem = nameOf(
-        resource.replace(/.*\./, ''),
-        direction,
-        for_each || !first ? 'rules' : describeTraffic(first),
-      );
-      const at = (name: string): string => within(module, `${legacyRuleType}.${name}`);
-      let name = stem;
-      for (let count = 2; names.has(name) || source?.has(at(name)); count++) name = `${stem}_${count}`;
-      names.add(name);
-      const repeats = collection ? { [repeater]: code(collection) } : { for_each };
-      const rest = mapValues({ ...traffic, ...body } as Body, own);
-      return [
-        {
-          op: 'declare',
-          address: at(name),
-          beside: address,
-          body: { ...repeats, ...meta, security_group_id, type: direction, ...rest },
-        },
-        ...block.made.map((item) => ask(at(name) + key + keyOfItem(item), pick(item.rules))),
-      ];
-    });
-  });
-  return parts?.every((part) => part !== undefined) ? parts.flat() : undefined;
+  return peers.every((one) => made.every(({ entries }) => one.pick(entries).length > 0)) ? peers : undefined;
 }
 
 export function oneStyle(direction: string, holder: Owner | undefined, own: Rule[], at: Surroundings): Fix {
-  const title = `Use one style for the group's ${direction}. In ${holder?.address ?? 'its resource'}, delete the ${direction} blocks (and any ${direction} = []), which revokes nothing.`;
-  if (!holder)
-    return fix(
-      title,
-      'Declare and import their rules as standalone resources. In the root module, tfmedic fix does both.',
-    );
-  const written = standaloneFrom(holder, direction as Direction);
-  const resources = written ?? declare(own, at);
-  const blank = 'These have the values of one workspace. Put in the expressions that the blocks had.';
-  return fix(
-    title,
-    remove(holder.address, direction),
-    resources.length > 0 && [
-      'Declare their rules as standalone resources, beside the group.',
-      ...resources,
-      !written && { blank },
-    ],
+  const resourcesOf = (block: InlineBlock): Standalone<Rule>[] | undefined => {
+    const traffic = mapValues(pick(block.expressions, ['description', 'protocol', 'from_port', 'to_port']), code);
+    const [first] = block.made[0]?.entries ?? [];
+    const name = `${direction} ${block.dynamic || !first ? 'rules' : describeTraffic(first)}`;
+    return peersOf(block)?.map(({ body, pick }) => ({ name, pick, body: { type: direction, ...traffic, ...body } }));
+  };
+  const style = { type: legacyRuleType, idAttribute: 'security_group_id', resourcesOf };
+  return toStandalone({ parent: 'group', entry: 'rule', remove: 'revoke' }, direction, holder, style, () =>
+    declare(own, at),
   );
 }

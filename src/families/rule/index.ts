@@ -18,7 +18,9 @@ import { effectOf, goesByName, isDefaultEgress, missedBy, ruleActions } from './
 import { ruleTypes } from './claims.ts';
 import { declare, dropping, oneStyle, split, typesFor } from './declare.ts';
 import { actionOf, authorizing, importing, revoking } from './fixes.ts';
+import { quota } from './limits.ts';
 import { managerOf } from './managers.ts';
+import { rewriteOf } from './rewrites.ts';
 
 /** A name, a peer that EC2 does not know, or whatever blocks a delete can be found only among the other groups. */
 const pointsElsewhere = (call: Call): boolean =>
@@ -62,6 +64,9 @@ export const rules: Family<Rule, RuleCall, LiveGroup> & { actions: typeof ruleAc
     missing: 'rule-missing',
     'address-shift': 'rule-address-shift',
     'other-writer': 'other-writer-conflict',
+    normalised: 'value-normalised-by-aws',
+    'not-restored': 'revoked-not-restored',
+    quota: 'rule-quota-exceeded',
   },
   declaredBy: { claim: 'rules', holder: 'group' },
   writes: { add: 'authorize', remove: 'revoke', modify: 'modify-rules' },
@@ -84,6 +89,12 @@ export const rules: Family<Rule, RuleCall, LiveGroup> & { actions: typeof ruleAc
   isExempt: (rule) => rule.peerKind === 'none' || isStandIn(rule),
   managerOf,
   isSentInline: ({ rules }) => new Set(rules.map(describeTraffic)).size > 1,
+  // An edit keeps a rule's traffic or its peer. The resources that revoke by id change their ports in place.
+  isEditOf: (removed, wanted, { ruleIds }) =>
+    wanted.direction === removed.direction &&
+    (describeTraffic(wanted) === describeTraffic(removed) || (wanted.peer === removed.peer && ruleIds.length === 0)),
+  rewriteOf,
+  quota,
   isWide: isOpenToAll,
   inlineArguments: [...directions],
   argumentOf: ({ direction }) => direction,
@@ -92,6 +103,7 @@ export const rules: Family<Rule, RuleCall, LiveGroup> & { actions: typeof ruleAc
   words: {
     entry: 'rule',
     parent: 'group',
+    add: 'authorize',
     remove: 'revoke',
     sameness:
       'To EC2 a rule is its direction, protocol, ports and peer; a different description does not make another.',
@@ -118,7 +130,7 @@ export const rules: Family<Rule, RuleCall, LiveGroup> & { actions: typeof ruleAc
   },
   remedyFor(role, { id: call }, entries, requested) {
     if (role === 'outside-state') return { kind: 'hand-over', call, inTheWay: entries, requested, areOwn: false };
-    return role === 'address-shift' && entries.length > 0
+    return (role === 'address-shift' || role === 'not-restored') && entries.length > 0
       ? { kind: 'restore', call, cut: entries, requested }
       : undefined;
   },

@@ -1,9 +1,10 @@
 import type { LivePrefixList } from '../../model/live.ts';
 import { anyPort, type Direction, directions, hasPorts, type Rule } from '../../model/rule.ts';
+import { pastQuota, type Quota } from '../family.ts';
 
 export const defaultRuleQuota = 60;
 
-export interface Usage {
+interface Usage {
   direction: Direction;
   family: 'ipv4' | 'ipv6';
   count: number;
@@ -20,7 +21,7 @@ const weights = Object.entries({
 });
 
 /** A customer's list counts its maximum size. */
-export function weightOf(list: LivePrefixList | undefined): number {
+function weightOf(list: LivePrefixList | undefined): number {
   return list?.maxEntries ?? weights.find(([service]) => list?.name?.includes(service))?.[1] ?? 1;
 }
 
@@ -41,11 +42,29 @@ export function quotaUsage(rules: Rule[], prefixLists: LivePrefixList[] = []): U
   );
 }
 
-/** The counts that `wanted` would take past the quota. A group that is past it already has had its quota raised. */
 export function overQuota(wanted: Rule[], live: Rule[], quota: number, prefixLists?: LivePrefixList[]): Usage[] {
-  if (quotaUsage(live, prefixLists).some(({ count }) => count > quota)) return [];
-  return quotaUsage(wanted, prefixLists).filter(({ count }) => count > quota);
+  return pastQuota(quotaUsage(wanted, prefixLists), quotaUsage(live, prefixLists), quota);
 }
+
+export const quota: Quota<Rule> = {
+  code: 'RulesPerSecurityGroupLimitExceeded',
+  usageOf: (rules, lists) =>
+    quotaUsage(rules, lists).map(({ direction, family, count }) => ({
+      argument: direction,
+      what: `${direction} rules for ${family}`,
+      count,
+    })),
+  limitOf: (ruleQuota) => ruleQuota,
+  words: {
+    why: 'The quota holds for each direction and address family, and a prefix list counts as its maximum size.',
+    fix: 'Split the rules over two groups, merge adjacent CIDRs, or have the quota "Inbound or outbound rules per security group" raised.',
+    doubt: (limit) => `If the account's quota is not ${limit}, set ruleQuota in the configuration.`,
+  },
+  facts: (rules, { prefixLists = [] }) =>
+    prefixLists
+      .filter((list) => weightOf(list) > 1 && rules.some(({ peer }) => peer === list.id))
+      .map((list) => `each rule with ${list.id} (${list.name}) counts as ${weightOf(list)}`),
+};
 
 export const longestDescription = 255;
 

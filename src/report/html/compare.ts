@@ -3,7 +3,7 @@ import type { Evidence, Parent } from '../../evidence/evidence.ts';
 import { holdersOf, liveEntries, ownershipOf } from '../../evidence/ownership.ts';
 import type { Family } from '../../families/family.ts';
 import type { Entry } from '../../model/entry.ts';
-import type { Finding } from '../../model/finding.ts';
+import { entriesOf, type Finding } from '../../model/finding.ts';
 import { indexBy } from '../../model/index-by.ts';
 
 interface Mention {
@@ -19,7 +19,7 @@ interface Sides {
 }
 
 export interface Row extends Sides {
-  match: 'Declared twice' | 'Not declared' | 'Not live' | 'Last refresh' | 'Match' | 'Unknown';
+  match: 'Declared twice' | 'Not declared' | 'Not live' | 'Last refresh' | "AWS's own" | 'Match' | 'Unknown';
   differs: boolean;
   /** A finding is about it. */
   concerned: boolean;
@@ -40,7 +40,7 @@ function matchOf({ claims, live }: Sides, { statesKnown, liveKnown }: Known): Ro
   const owners = claims.filter(({ declared }) => declared).length;
   if (owners > 1) return 'Declared twice';
   if (!liveKnown || (claims.length === 0 && !statesKnown)) return 'Unknown';
-  if (claims.length === 0) return 'Not declared';
+  if (claims.length === 0) return live?.origin ? "AWS's own" : 'Not declared';
   if (owners === 0) return 'Last refresh';
   return live ? 'Match' : 'Not live';
 }
@@ -60,13 +60,19 @@ export function compare(parent: Parent, findings: Finding[], { states }: Evidenc
   const found = liveEntries(parent) ?? (parent.missing ? [] : undefined);
   const claimsByKey = indexBy(claims, ({ item }) => [item.key]);
   const liveByKey = new Map(found?.map((entry) => [entry.key, entry]));
-  const concerned = new Set(findings.flatMap(({ rules }) => rules.map(({ key }) => key)));
+  const concerned = new Set(findings.flatMap(entriesOf).map(({ entry }) => entry));
   const statesKnown = (claims.length > 0 || states.readable.length > 0) && states.unreadable.length === 0;
   const known = { statesKnown, liveKnown: found !== undefined };
   const rows = uniq([...liveByKey.keys(), ...claimsByKey.keys()]).map((key) => {
     const sides = { claims: claimsByKey.get(key) ?? [], live: liveByKey.get(key) };
     const match = matchOf(sides, known);
-    return { ...sides, match, differs: differences.has(match), concerned: concerned.has(key) };
+    const entry = sides.live ?? sides.claims[0]?.item;
+    return {
+      ...sides,
+      match,
+      differs: differences.has(match),
+      concerned: !!entry && concerned.has(parent.family.describe([entry])),
+    };
   });
   return { rows: rows.sort((a, b) => weightOf(b) - weightOf(a)), ...known, family: parent.family };
 }

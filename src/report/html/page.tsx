@@ -21,8 +21,8 @@ const keyOf = ({ account, region }: Scope, id: string): string => `${account} ${
 function contextsOf({ evidence: all }: Report): Map<string, Context> {
   return new Map(
     all.flatMap((evidence) =>
-      [...evidence.groups, ...evidence.vpns, ...evidence.customerGateways, ...evidence.tables].map(
-        (subject) => [keyOf(evidence, subject.id), { subject, evidence }] as const,
+      [...indexBy(evidence.subjects, ({ id }) => [id])].map(
+        ([id, subjects]) => [keyOf(evidence, id), { subjects, evidence }] as const,
       ),
     ),
   );

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { type Evidence, isParent, type Subject, type Vpn } from '../../evidence/evidence.ts';
+import { inOrder } from '../../families/index.ts';
 import type { Finding, Resource } from '../../model/finding.ts';
 import { consoleLink } from '../wording.ts';
 import { compare } from './compare.ts';
@@ -9,7 +10,8 @@ import { Timeline } from './timeline.tsx';
 import { Tunnels } from './tunnels.tsx';
 
 export interface Context {
-  subject: Subject;
+  /** A route table is the subject of two families. */
+  subjects: Subject[];
   evidence: Evidence;
 }
 
@@ -18,13 +20,23 @@ const kinds: Record<Resource['kind'], string> = {
   vpn: 'VPN connection',
   'customer-gateway': 'Customer gateway',
   table: 'Route table',
+  subnet: 'Subnet',
+  acl: 'Network ACL',
   workload: 'Workload',
 };
 
-function Sides({ subject, evidence, findings }: Context & { findings: Finding[] }): VNode | null {
+function Sides({
+  subject,
+  evidence,
+  findings,
+}: {
+  subject: Subject;
+  evidence: Evidence;
+  findings: Finding[];
+}): VNode | null {
   if (!isParent(subject)) return subject.topic.kind === 'vpn' ? <Tunnels vpn={subject as Vpn} /> : null;
-  // Only rules are played through a plan.
-  const planned = evidence.plan !== undefined && subject.topic.kind === 'group';
+  // Propagations are not played through a plan.
+  const planned = evidence.plan !== undefined && subject.family.onDuplicate !== 'succeeds';
   return <SideBySide comparison={compare(subject, findings, evidence)} planned={planned} />;
 }
 
@@ -35,8 +47,10 @@ function Panels({ context, findings }: { context: Context; findings: Finding[] }
     );
   return (
     <>
-      <Sides {...context} findings={findings} />
-      <Timeline calls={context.subject.calls} findings={findings} />
+      {context.subjects.map((subject) => (
+        <Sides subject={subject} evidence={context.evidence} findings={findings} />
+      ))}
+      <Timeline calls={inOrder(context.subjects.flatMap(({ calls }) => calls))} findings={findings} />
     </>
   );
 }

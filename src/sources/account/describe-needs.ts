@@ -15,11 +15,24 @@ function referrersOf(ids: Set<string | undefined>, groups: SecurityGroup[] = [])
   return groups.filter(refers).flatMap(({ GroupId }) => GroupId ?? []);
 }
 
-export async function answersTo(asked: { [K in Kind]?: Promise<Descriptions[K]> }): Promise<Descriptions> {
-  return Object.fromEntries(await Promise.all(Object.entries(asked).map(async ([kind, call]) => [kind, await call])));
+export type Answers = Descriptions & { refused?: string[] };
+
+/** A role that was made for release 0.1.0 lacks this right, and all the rest is still worth reading. */
+const dispensable = 'NetworkAcls';
+
+export async function answersTo(asked: { [K in Kind]?: Promise<Descriptions[K]> }): Promise<Answers> {
+  async function answer([kind, call]: [string, Promise<unknown> | undefined]): Promise<[string, unknown]> {
+    try {
+      return [kind, await call];
+    } catch (error) {
+      if (kind !== dispensable || (error as Error).name !== 'UnauthorizedOperation') throw error;
+      return ['refused', [`ec2:Describe${kind}`]];
+    }
+  }
+  return Object.fromEntries(await Promise.all(Object.entries(asked).map(answer)));
 }
 
-export async function describeNeeds(client: EC2Client, needs: Needs): Promise<Descriptions> {
+export async function describeNeeds(client: EC2Client, needs: Needs): Promise<Answers> {
   const { groups: ids = [], everyGroup, prefixLists } = needs;
   const asked = new Set<string | undefined>(ids);
   const groups = describe(client, 'SecurityGroups', everyGroup ? 'all' : ids);
@@ -35,12 +48,13 @@ export async function describeNeeds(client: EC2Client, needs: Needs): Promise<De
     PrefixLists: prefixLists && lists(prefixLists),
     NetworkInterfaces: describe(client, 'NetworkInterfaces', needs.interfacesOf),
     VpnConnections: describe(client, 'VpnConnections', needs.vpns ? 'all' : []),
-    RouteTables: describe(client, 'RouteTables', needs.tables),
+    RouteTables: describe(client, 'RouteTables', needs.everyTable ? 'all' : needs.tables),
+    NetworkAcls: describe(client, 'NetworkAcls', needs.acls),
     VpnGateways: describe(client, 'VpnGateways', needs.gateways),
   });
 }
 
-export async function describeEverything(client: EC2Client): Promise<Descriptions> {
+export async function describeEverything(client: EC2Client): Promise<Answers> {
   const groups = describe(client, 'SecurityGroups', 'all');
   return answersTo({
     SecurityGroups: groups,
@@ -48,5 +62,6 @@ export async function describeEverything(client: EC2Client): Promise<Description
     PrefixLists: groups.then((all) => describe(client, 'PrefixLists', prefixListsIn(all))),
     VpnConnections: describe(client, 'VpnConnections', 'all'),
     RouteTables: describe(client, 'RouteTables', 'all'),
+    NetworkAcls: describe(client, 'NetworkAcls', 'all'),
   });
 }

@@ -1,5 +1,6 @@
 import type {
   ManagedPrefixList,
+  NetworkAcl,
   NetworkInterface,
   RouteTable,
   SecurityGroup,
@@ -17,6 +18,7 @@ export interface Descriptions {
   SecurityGroupRules?: SecurityGroupRule[];
   VpnConnections?: VpnConnection[];
   RouteTables?: RouteTable[];
+  NetworkAcls?: NetworkAcl[];
   NetworkInterfaces?: NetworkInterface[];
   PrefixLists?: ManagedPrefixList[];
   VpnGateways?: VpnGateway[];
@@ -29,6 +31,7 @@ export const idKeys = {
   SecurityGroupRules: 'SecurityGroupRuleId',
   VpnConnections: 'VpnConnectionId',
   RouteTables: 'RouteTableId',
+  NetworkAcls: 'NetworkAclId',
   NetworkInterfaces: 'NetworkInterfaceId',
   PrefixLists: 'PrefixListId',
   VpnGateways: 'VpnGatewayId',

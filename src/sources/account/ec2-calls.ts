@@ -5,6 +5,7 @@ import {
   EC2Client,
   type Filter,
   paginateDescribeManagedPrefixLists,
+  paginateDescribeNetworkAcls,
   paginateDescribeNetworkInterfaces,
   paginateDescribeRouteTables,
   paginateDescribeSecurityGroupRules,
@@ -36,6 +37,10 @@ const calls: Record<Kind, { filter: string; pages(client: EC2Client, input: { Fi
   RouteTables: {
     filter: 'route-table-id',
     pages: (client, input) => paginateDescribeRouteTables({ client, pageSize: 100 }, input),
+  },
+  NetworkAcls: {
+    filter: 'network-acl-id',
+    pages: (client, input) => paginateDescribeNetworkAcls({ client, pageSize: 1000 }, input),
   },
   PrefixLists: {
     filter: 'prefix-list-id',

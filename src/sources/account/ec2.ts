@@ -17,7 +17,8 @@ export function ec2Account(aws: AwsSettings): Account {
     ]);
     const region = await client.config.region();
     const described = await (needs === 'everything' ? describeEverything(client) : describeNeeds(client, needs));
-    return toLive(described, { account: accountOfArn(aws.role) ?? scopeOf(described).account, region });
+    const live = toLive(described, { account: accountOfArn(aws.role) ?? scopeOf(described).account, region });
+    return { ...live, refused: described.refused };
   }
 
   return { settled: false, read: (needs) => read(needs).catch(throwExplained) };

@@ -62,8 +62,16 @@ const shapes: Record<Kind, ObjectEntries> = {
     RouteTableId: string(),
     ...texts('VpcId', 'OwnerId'),
     Tags: tags,
-    Associations: listOf({}),
+    Associations: listOf(texts('RouteTableAssociationId', 'SubnetId', 'GatewayId')),
     PropagatingVgws: listOf({ GatewayId: string() }),
+    Routes: listOf(texts('Origin')),
+  },
+  NetworkAcls: {
+    NetworkAclId: string(),
+    ...texts('VpcId'),
+    Tags: tags,
+    Entries: listOf({}),
+    Associations: listOf(texts('SubnetId')),
   },
   NetworkInterfaces: {
     NetworkInterfaceId: string(),

@@ -22,7 +22,7 @@ const toSnapshot = (live: Live): Snapshot => ({
 });
 
 function ownScope(file: SnapshotFile): Scope {
-  const { tfmedic: header, RouteTables, ...described } = file.content;
+  const { tfmedic: header, RouteTables, NetworkAcls, ...described } = file.content;
   // In a shared VPC a table belongs to another account, so its owner sets no file apart.
   return header ? { account: header.account, region: header.region } : scopeOf(described);
 }

@@ -1,6 +1,17 @@
-import type { ManagedPrefixList, NetworkInterface, RouteTable, VpnGateway } from '@aws-sdk/client-ec2';
+import type { ManagedPrefixList, NetworkAcl, NetworkInterface, RouteTable, VpnGateway } from '@aws-sdk/client-ec2';
+import { liveAclRules } from '../../families/acl/acl-rule.ts';
+import { toAssociation } from '../../families/association/index.ts';
+import { liveRoute } from '../../families/route/route.ts';
 import type { Scope } from '../../model/call.ts';
-import type { Live, LiveGateway, LiveInterface, LivePrefixList, LiveTable } from '../../model/live.ts';
+import type {
+  Live,
+  LiveAcl,
+  LiveGateway,
+  LiveInterface,
+  LivePrefixList,
+  LiveSubnet,
+  LiveTable,
+} from '../../model/live.ts';
 import { type Descriptions, toTags } from './descriptions.ts';
 import { toGroups } from './groups.ts';
 import { toVpn } from './vpns.ts';
@@ -12,6 +23,28 @@ function toTable(table: RouteTable): LiveTable {
     main: table.Associations?.some((association) => association.Main) ?? false,
     tags: toTags(table.Tags),
     propagatingGateways: table.PropagatingVgws?.map(({ GatewayId }) => GatewayId ?? '') ?? [],
+    routes: table.Routes?.flatMap((route) => liveRoute(route, table.RouteTableId ?? '')),
+  };
+}
+
+function subnetsOf({ RouteTableId, Associations }: RouteTable): LiveSubnet[] {
+  return (Associations ?? []).flatMap(({ SubnetId, GatewayId, RouteTableAssociationId, AssociationState }) => {
+    const id = SubnetId ?? GatewayId;
+    const isLive = /^associat/.test(AssociationState?.State ?? 'associated');
+    return id && isLive
+      ? { id, associations: [toAssociation(id, RouteTableId, RouteTableAssociationId ?? undefined)] }
+      : [];
+  });
+}
+
+function toAcl({ NetworkAclId: id = '', VpcId, IsDefault, Tags, Entries, Associations }: NetworkAcl): LiveAcl {
+  return {
+    id,
+    vpc: VpcId ?? undefined,
+    isDefault: IsDefault === true,
+    tags: toTags(Tags),
+    entries: liveAclRules(Entries ?? [], id, IsDefault === true),
+    subnets: Associations?.flatMap(({ SubnetId }) => SubnetId ?? []) ?? [],
   };
 }
 
@@ -49,6 +82,8 @@ export function toLive(described: Descriptions, scope: Scope): Live {
     groups: (SecurityGroups ?? SecurityGroupRules) && toGroups(SecurityGroups, SecurityGroupRules),
     vpns: described.VpnConnections?.map(toVpn),
     tables: described.RouteTables?.map(toTable),
+    subnets: described.RouteTables?.flatMap(subnetsOf),
+    acls: described.NetworkAcls?.map(toAcl),
     interfaces: described.NetworkInterfaces?.map(toInterface),
     prefixLists: described.PrefixLists?.map(toPrefixList),
     gateways: described.VpnGateways?.map(toGateway),

@@ -42,7 +42,8 @@ function callOf(record: Record<string, unknown>, item: unknown, eventName: strin
   const request = unwrapped(record.requestParameters);
   const response = unwrapped(record.responseElements);
   const requested = resourceIn(request, topic);
-  const answered = resourceIn(field(response, 'vpnConnection') ?? answeredRules(response)[0] ?? response, topic);
+  const answer = field(response, 'vpnConnection') ?? answeredRules(response)[0] ?? response;
+  const answered = topic.namedBy.isOnlyInRequest ? undefined : resourceIn(answer, topic);
   const resource = answered ?? requested ?? resourceMentioned(record, item, topic);
   const requestId = text(record, 'requestID');
   const id = text(record, 'eventID') ?? requestId;

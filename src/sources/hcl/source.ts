@@ -1,7 +1,8 @@
 import { once } from 'es-toolkit';
 import { moduleSteps, splitAddress } from '../../model/address.ts';
+import type { Entry } from '../../model/entry.ts';
 import { indexBy } from '../../model/index-by.ts';
-import type { Listing, Place, Position, Source } from '../../model/source.ts';
+import type { InlineBlock, Listing, Place, Position, Source, Wish } from '../../model/source.ts';
 import { importsInto, splicesFor } from './edits.ts';
 import { childrenOf } from './expression.ts';
 import { anyKey, argumentOf, type Context, instancesIn, type World } from './instances.ts';
@@ -59,7 +60,7 @@ function beside(tree: Tree, world: World): Evaluated {
   const { root, folder } = tree;
   const instances = instancesIn(root, world);
   const wishes = once(() => wishesIn(instances.root()));
-  const byGroup = once(() => indexBy(wishes() ?? [], ({ group = '' }) => [group]));
+  const byParent = once(() => indexBy(wishes() ?? [], ({ kind, parent = '' }) => [`${kind} ${parent}`]));
   const byAddress = once(() => indexBy(wishes() ?? [], ({ address }) => [address]));
 
   function argumentAt(address: string, argument: string): unknown {
@@ -102,12 +103,13 @@ function beside(tree: Tree, world: World): Evaluated {
       return caller ? { ...caller, installed: block && positionOf(block) } : block && positionOf(block);
     },
     createsFirst: (address) => lifecycleOf(find(root, address).block, 'create_before_destroy').includes('true'),
-    wishesOn: (group) => wishes() && [group, ''].flatMap((key) => byGroup().get(key) ?? []),
-    wishesAt: (address) => byAddress().get(address),
+    wishesOn: <E extends Entry>(parent: string, kind: string) =>
+      wishes() && ([parent, ''].flatMap((id) => byParent().get(`${kind} ${id}`) ?? []) as Wish<E>[]),
+    wishesAt: <E extends Entry>(address: string) => byAddress().get(address) as Wish<E>[] | undefined,
     expressionAt: (address, argument) => find(root, address).block?.body().attributes.get(argument)?.node.text,
-    inlineBlocks(address, direction, group) {
+    inlineBlocks<E extends Entry>(address: string, argument: string, parent: string) {
       const found = instances.at(address);
-      return found && inlineBlocksOf(found.block, found.scope, direction, group);
+      return found && (inlineBlocksOf(found.block, found.scope, argument, parent) as InlineBlock<E>[] | undefined);
     },
     splicesFor: (edit) => splicesFor(edit, tree),
     providerValue(provider, argument) {

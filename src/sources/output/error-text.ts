@@ -4,9 +4,10 @@ import { operationsIn, plain, withoutKeys } from './run.ts';
 
 export const requestIdPattern = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/;
 const statedRequestId = new RegExp(`request ?id: (${requestIdPattern.source})`, 'i');
-const resourceIds = /(?<!peer: )\b(?:sg|vpn|cgw|rtb)-[0-9a-f]{8,17}\b/g;
+const resourceIds = /(?<!peer: )\b(?:sg|vpn|cgw|rtb|acl)-[0-9a-f]{8,17}\b/g;
 const groupName = /(?<=security group ')[^']+(?=' already exists)/g;
-const concernsUs = /security.?group|vpn.?(connection|tunnel)|customer.?gateway|propagation|InvalidPermission/i;
+const concernsUs =
+  /security.?group|vpn.?(connection|tunnel)|customer.?gateway|propagation|InvalidPermission|Route in Route Table|Error \w+ route\b(?! table)|route table (\(\S+\) )?association|network.?acl.*(entry|rule)|gress entry/i;
 const errorStart = /^(?=(?:Error: |Warning: |\* \S+: ))/m;
 
 /** Before 0.15 an error gives only the block, without module or key, and the error of a delete never gives even that. */
@@ -31,7 +32,7 @@ export function nameOfError({ address, text = '' }: Clue): string {
 /** What the output of `terraform apply` tells. */
 export interface Run {
   operations: Operation[];
-  /** The errors that are about groups, VPNs or propagation. */
+  /** The errors that are about groups, VPNs, routes or ACLs. */
   clues: Clue[];
   others: Clue[];
 }

@@ -1,4 +1,4 @@
-import { actionsByEventName } from '../../families/index.ts';
+import { actionsByEventName, readerOf } from '../../families/index.ts';
 import type { Action } from '../../model/call.ts';
 import type { Clue, Failure } from '../../model/output.ts';
 import { type Direction, type PeerKind, type Rule, toRule } from '../../model/rule.ts';
@@ -16,13 +16,20 @@ const phrases: [RegExp, Action][] = [
   [/(modifying|updating) (EC2 )?VPN (Connection.*)?tunnel/i, 'modify-tunnel'],
 ];
 
+const phrasesOfFamilies = [...actionsByEventName.values()].flatMap((action): [RegExp, Action][] => {
+  const { phrase } = readerOf(action);
+  return phrase ? [[phrase, action]] : [];
+});
+
 const stated =
   /(?:api error |: )((?:[A-Z][a-z]+[A-Za-z]*\.)?(?:[A-Z][a-z]+){2,}|\w+\.[A-Z]\w+): (?!operation )(.*?)(?= status code: | with \S+, on | on \S+ line \d|$)/;
 
 export function failureOf(clue: Clue): Failure | undefined {
   const { text = '' } = clue;
   const event = /operation error EC2: (\w+)/.exec(text)?.[1];
-  const action = event ? actionsByEventName.get(event) : phrases.find(([phrase]) => phrase.test(text))?.[1];
+  const action = event
+    ? actionsByEventName.get(event)
+    : [...phrases, ...phrasesOfFamilies].find(([phrase]) => phrase.test(text))?.[1];
   // The oldest providers give only the message of a duplicate.
   const duplicate = /the specified rule "[^"]*" already exists/.exec(text)?.[0];
   const [, code, message = ''] = duplicate ? ['', 'InvalidPermission.Duplicate', duplicate] : (stated.exec(text) ?? []);

@@ -1,16 +1,16 @@
 import { isEqual, pick, uniq } from 'es-toolkit';
-import { families } from '../../families/index.ts';
+import { argumentIn, inlineArgumentsOf, resourceTypes } from '../../families/index.ts';
 import { blockRules } from '../../families/rule/claims.ts';
 import { listOf, objectOf, textOf, textsOf, type Values } from '../../input/values.ts';
 import type { Declaration, StateInfo } from '../../model/declaration.ts';
 import type { Entry } from '../../model/entry.ts';
 import type { Scalar } from '../../model/fix.ts';
 import type { Change, Plan } from '../../model/plan.ts';
-import { directions, legacyRuleType } from '../../model/rule.ts';
+import { legacyRuleType } from '../../model/rule.ts';
 import { toDeclaration } from './declarations.ts';
 import { fromSource, type PlanSource } from './from-source.ts';
 import type { Configuration, Planned } from './references.ts';
-import { hasUnknown, resolve } from './resolve.ts';
+import { exhaustiveLists, hasUnknown, resolve } from './resolve.ts';
 
 /** What forces a replacement in the providers whose plans predate `replace_paths`. */
 const forceNew = new Map([
@@ -45,7 +45,7 @@ function isIgnored(expression: unknown, value: unknown): boolean {
   const { constant_value } = objectOf(expression);
   const count = (items: unknown): number =>
     listOf(items).flatMap<unknown>((item) =>
-      typeof item === 'string' ? item : blockRules(objectOf(item), '', 'ingress'),
+      objectOf(item).cidr_blocks === undefined ? item : blockRules(objectOf(item), '', 'ingress'),
     ).length;
   return Array.isArray(constant_value) && count(value) > count(constant_value);
 }
@@ -56,13 +56,12 @@ function withInline(
   isInlineIn: (argument: string, byType: boolean) => boolean,
   lacking: string[],
 ): Declaration {
-  const family = families.find(({ declaredBy }) => declaredBy.holder === after.kind);
-  if (!family || !('inline' in after)) return after;
-  const inline = family.inlineArguments.filter(
+  if (!('inline' in after)) return after;
+  const inline = inlineArgumentsOf(after.kind).filter(
     (argument) => isInlineIn(argument, after.inline.includes(argument)) && !lacking.includes(argument),
   );
-  const isInline = (entry: Entry): boolean => inline.includes(family.argumentOf(entry));
-  const kept = before && 'inline' in before && before.resource === after.resource ? before.entries : [];
+  const isInline = (entry: Entry): boolean => inline.includes(argumentIn(after.kind, entry) ?? '');
+  const kept: Entry[] = before && 'inline' in before && before.resource === after.resource ? before.entries : [];
   const entries = [...after.entries.filter(isInline), ...kept.filter((entry) => !isInline(entry))];
   return { ...after, inline, entries } as Declaration;
 }
@@ -109,8 +108,11 @@ export function readChange(
     ? { values: {}, unresolved: [], lacking: [] }
     : resolve(known.planned, known.after, configuration);
   // Where the whole of a resource's `ingress` is unknown, the plan does not say that a `dynamic` block fills it.
-  const hidden = directions.filter(
-    (name) => known.planned.unknown[name] && state.source?.listingOf(address, name) === 'inline',
+  const hidden = inlineArgumentsOf(resourceTypes.get(type)?.kind).filter(
+    (name) =>
+      !exhaustiveLists.includes(name) &&
+      known.planned.unknown[name] &&
+      state.source?.listingOf(address, name) === 'inline',
   );
   const before = raw.before && action !== 'create' ? toDeclaration(instance, old, raw.before_sensitive) : undefined;
   const declared = goes ? undefined : toDeclaration(instance, values, raw.after_sensitive);

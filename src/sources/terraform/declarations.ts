@@ -42,13 +42,14 @@ export function scopeOfArn(arn: unknown): Scope | undefined {
   return account ? { account, region: region || undefined } : undefined;
 }
 
+const holderTypes = ['aws_security_group', 'aws_vpn_connection', 'aws_route_table', 'aws_network_acl'];
+
 /** No state or plan names the provider's version, but each holds every attribute that the provider has. */
 const arrivals = [
   { type: 'aws_vpn_connection', attribute: 'tunnel1_ike_versions', version: '3.22.0' },
-  { type: 'aws_security_group', attribute: 'tags_all', version: '3.38.0' },
-  { type: 'aws_vpn_connection', attribute: 'tags_all', version: '3.38.0' },
+  ...holderTypes.map((type) => ({ type, attribute: 'tags_all', version: '3.38.0' })),
   { type: legacyRuleType, attribute: 'security_group_rule_id', version: '4.40.0' },
-  ...['aws_security_group', 'aws_vpn_connection', legacyRuleType].map((type) => ({
+  ...[...holderTypes, legacyRuleType, 'aws_route', 'aws_network_acl_rule'].map((type) => ({
     type,
     attribute: 'region',
     version: '6.0.0',

@@ -1,9 +1,8 @@
 import { mapValues, omit } from 'es-toolkit';
-import { resourceTypes } from '../../families/index.ts';
+import { inlineArgumentsOf, isHolderKind, resourceTypes } from '../../families/index.ts';
 import { ruleAttributes } from '../../families/rule/claims.ts';
 import { isObject } from '../../input/fields.ts';
 import type { Values } from '../../input/values.ts';
-import { directions } from '../../model/rule.ts';
 import type { Evaluated } from '../hcl/source.ts';
 import { isKnown, isPending, unknown } from '../hcl/values.ts';
 import { groupAttributes } from './declarations.ts';
@@ -35,11 +34,12 @@ function withAddresses(value: unknown, attribute: string, from: Planned, plan: P
 
 /** A planned resource, with what the source can work out of the values that the plan leaves unknown. */
 export function fromSource(planned: Planned, after: Values, plan: PlanSource): { planned: Planned; after: Values } {
-  const { kind, idAttribute = 'id' } = resourceTypes.get(planned.type) ?? {};
+  const { kind, idAttribute = 'id', attributes } = resourceTypes.get(planned.type) ?? {};
   const names = [
-    ...(kind === 'rules' ? ruleAttributes : kind === 'group' ? directions : [...groupAttributes, ...exhaustiveLists]),
+    ...(kind === 'rules' ? ruleAttributes : (attributes ?? inlineArgumentsOf(kind))),
+    ...(kind === 'rules' || kind === 'group' ? [] : [...groupAttributes, ...exhaustiveLists]),
     ...linkAttributes,
-    ...(kind === 'rules' || kind === 'propagation' || kind === 'exclusive' ? [idAttribute] : []),
+    ...(idAttribute === 'id' || isHolderKind(kind) ? [] : [idAttribute]),
   ];
   const found = names
     .filter((name) => hasUnknown(planned.unknown[name]))

@@ -1,5 +1,5 @@
 import { countBy, uniq } from 'es-toolkit';
-import { families } from '../../families/index.ts';
+import { inlineArgumentsOf } from '../../families/index.ts';
 import { blockOf } from '../../model/address.ts';
 import type { Code } from '../hcl/source.ts';
 import type { State } from './state.ts';
@@ -28,8 +28,7 @@ export function joinSource(states: State[], code: Code): void {
     for (const owner of declarations) {
       owner.createBeforeDestroy ||= source.createsFirst(owner.address);
       if (!('inline' in owner)) continue;
-      const { inlineArguments = [] } = families.find(({ declaredBy }) => declaredBy.holder === owner.kind) ?? {};
-      owner.inline = inlineArguments.filter((argument) => {
+      owner.inline = inlineArgumentsOf(owner.kind).filter((argument) => {
         const listing = source.listingOf(owner.address, argument);
         return listing === 'inline' || (listing !== 'ignored' && owner.inline.includes(argument));
       });

@@ -13,6 +13,7 @@ import { type Configuration, type Planned, readConfiguration } from './reference
 import { type PlanWorld, type Valued, worldOf } from './world.ts';
 
 function plannedOf({ address, module_address, mode, type, name, index, change }: Values): Planned {
+  const after = objectOf(objectOf(change).after);
   return {
     address: String(address),
     module: textOf(module_address) ?? '',
@@ -20,7 +21,9 @@ function plannedOf({ address, module_address, mode, type, name, index, change }:
     type: String(type),
     key: keyOf(index),
     unknown: objectOf(objectOf(change).after_unknown),
-    adopts: textOf(objectOf(objectOf(change).after).default_route_table_id),
+    adopts: /^aws_default_(route_table|network_acl)$/.test(String(type))
+      ? textOf(after.default_route_table_id ?? after.default_network_acl_id)
+      : undefined,
   };
 }
 

@@ -1,5 +1,5 @@
 import { memoize, uniqBy } from 'es-toolkit';
-import { resourceTypes } from '../../families/index.ts';
+import { isHolderKind, resourceTypes } from '../../families/index.ts';
 import { objectOf, objectsOf, textOf, textsOf, type Values } from '../../input/values.ts';
 import type { Scope } from '../../model/call.ts';
 import { describeScope } from '../../model/coverage.ts';
@@ -101,7 +101,7 @@ export function placeWithParents(changes: Change[]): void {
   const parentsOf = ({ before, after }: Change): string[] => [before, after].flatMap((side) => side?.resource ?? []);
   const witnesses = [
     ...changes.filter(({ after }) => after),
-    ...changes.filter(({ kind }) => kind === 'group' || kind === 'table'),
+    ...changes.filter(({ kind }) => isHolderKind(kind)),
   ].filter(({ scope }) => scope);
   const scopes = new Map(witnesses.flatMap((change) => parentsOf(change).map((id) => [id, change.scope])));
   for (const change of changes) change.scope = scopes.get(parentsOf(change)[0] ?? '') ?? change.scope;

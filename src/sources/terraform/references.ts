@@ -39,6 +39,7 @@ const referencePattern = new RegExp(String.raw`^((?:data\.)?[^.[]+\.[^.[]+)(${ke
 
 const adoptions = new Map([
   ['default_route_table_id', { type: 'aws_default_route_table', by: 'default_route_table_id' }],
+  ['default_network_acl_id', { type: 'aws_default_network_acl', by: 'default_network_acl_id' }],
   ['default_security_group_id', { type: 'aws_default_security_group', by: 'vpc_id' }],
 ]);
 
@@ -109,11 +110,11 @@ export function readConfiguration(configuration: unknown, instances: Planned[]):
     );
   }
 
-  /** All that a local value could refer to. Rules are left out: they are many, and nothing takes its id from one. */
+  /** All that a local value could refer to. Rules and routes are left out: they are many, and nothing takes its id from one. */
   function reachableIn(module: string): Reference[] {
     if (!reachable.has(module)) {
       reachable.set(module, []);
-      const own = (within.get(module) ?? []).filter(({ type }) => !type.endsWith('_rule'));
+      const own = (within.get(module) ?? []).filter(({ type }) => !/_(rule|route|association)$/.test(type));
       const references = [...own.map((target) => ({ target })), ...passed(module, undefined, 0)];
       reachable.set(
         module,
@@ -181,7 +182,7 @@ export function readConfiguration(configuration: unknown, instances: Planned[]):
     );
   }
 
-  /** A VPC's default table or group goes by the address of the resource that adopts it. */
+  /** A VPC's default table, ACL or group goes by the address of the resource that adopts it. */
   function adopterOf(
     { target, attribute: member }: Reference,
     from: Planned,

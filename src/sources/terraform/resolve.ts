@@ -1,5 +1,6 @@
 import { isEqual, uniq } from 'es-toolkit';
-import { resourceTypes } from '../../families/index.ts';
+import { familiesOf, isHolderKind, resourceTypes } from '../../families/index.ts';
+import { targetArguments, targetTypes } from '../../families/route/route.ts';
 import { peerAttributes, ruleAttributes, trafficAttributes } from '../../families/rule/claims.ts';
 import { isTrue, listOf, objectOf, objectsOf, textsOf, type Values } from '../../input/values.ts';
 import { unknownIn } from '../../model/address.ts';
@@ -14,9 +15,12 @@ const idSources: [RegExp, RegExp][] = [
   [/^vpc_id$/, /^aws_(default_)?vpc$/],
   [/prefix_list_id/, /^aws_ec2_managed_prefix_list$/],
   [/^route_table_id$/, /^aws_(default_)?route_table$/],
+  [/^network_acl_id$/, /^aws_(default_)?network_acl$/],
+  [/^subnet_id$/, /^aws_(default_)?subnet$/],
   [/^(vpn_gateway_id|propagating_vgws)$/, /^aws_vpn_gateway$/],
   [/^customer_gateway_id$/, /^aws_customer_gateway$/],
   [/^transit_gateway_id$/, /^aws_ec2_transit_gateway$/],
+  [new RegExp(`^(${targetArguments.join('|')})$`), targetTypes],
   [/_rule_ids$/, /^aws_vpc_security_group_\w+_rule$/],
 ];
 
@@ -71,7 +75,7 @@ export function resolve(planned: Planned, after: Values, configuration: Configur
   function resolveOne(attribute: string): boolean {
     const [only, ...others] = candidates(attribute) ?? [];
     if (!only || others.length > 0) return false;
-    values[attribute] = attribute.endsWith('_id') ? only : [...textsOf(after[attribute]), only];
+    values[attribute] = /_(id|arn)$/.test(attribute) ? only : [...textsOf(after[attribute]), only];
     return true;
   }
 
@@ -140,8 +144,32 @@ export function resolve(planned: Planned, after: Values, configuration: Configur
     });
   }
 
-  const { kind = 'workload', idAttribute = 'id' } = resourceTypes.get(type) ?? {};
-  const ownsId = kind === 'table' || idAttribute === 'id';
+  /** What a slot holds may stay unknown. Which slot it is may not. */
+  const isValue = (name: string): boolean => targetArguments.includes(name) || name === 'route_table_id';
+
+  function resolveSlot(name: string): void {
+    if (resolveOne(name)) return;
+    if (isValue(name)) values[name] = unknownIn(address, name);
+    else leaveUnresolved(name);
+  }
+
+  function resolveSlots(argument: string): void {
+    const marks = objectsOf(unknown[argument]);
+    const open = marks.map((mark) => Object.keys(mark).filter((name) => mark[name]));
+    if (marks.length === 0 || !open.flat().every(isValue)) {
+      leaveUnresolved(argument);
+      return;
+    }
+    const [only, another] = candidates('gateway_id', argument) ?? [];
+    values[argument] = objectsOf(after[argument]).map((block, index) => {
+      const filled = (name: string): string =>
+        (!another && only) || unknownIn(`${address}.${argument}[${index}]`, name);
+      return { ...block, ...Object.fromEntries((open[index] ?? []).map((name) => [name, filled(name)])) };
+    });
+  }
+
+  const { kind = 'workload', idAttribute = 'id', attributes = [] } = resourceTypes.get(type) ?? {};
+  const ownsId = isHolderKind(kind) || idAttribute === 'id';
   if (unknown.id && type !== legacyRuleType) values.id = address;
   if (unknown[idAttribute] && ownsId) values[idAttribute] = address;
   else if (unknown[idAttribute] && !resolveOne(idAttribute)) leaveUnresolved(idAttribute);
@@ -150,11 +178,14 @@ export function resolve(planned: Planned, after: Values, configuration: Configur
   const isEmptyList = (name: string): boolean => isEqual(objectOf(expressions[name]).constant_value, []);
   const isSet = (name: string): boolean => hasUnknown(unknown[name]) && name in expressions && !isEmptyList(name);
   if (kind === 'rules') resolveRule();
-  if (kind === 'group')
-    directions
-      .filter((name) => isSet(name) || (unknown[name] !== true && hasUnknown(unknown[name])))
-      .forEach(resolveInline);
-  for (const name of linkAttributes.filter(isSet).filter((name) => !resolveOne(name))) {
+  const isListed = (name: string): boolean => isSet(name) || (unknown[name] !== true && hasUnknown(unknown[name]));
+  if (kind === 'group') directions.filter(isListed).forEach(resolveInline);
+  const slotted = familiesOf(kind).find(({ slots }) => slots);
+  if (slotted && isHolderKind(kind)) slotted.inlineArguments.filter(isListed).forEach(resolveSlots);
+  else if (slotted) attributes.filter(isSet).forEach(resolveSlot);
+  for (const name of linkAttributes
+    .filter((name) => isSet(name) && !attributes.includes(name))
+    .filter((name) => !resolveOne(name))) {
     if (kind === 'propagation') leaveUnresolved(name);
     // Only within its VPC can a group's name be taken.
     if (kind === 'group' && after.name) unresolved.push(name);

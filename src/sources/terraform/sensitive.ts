@@ -5,7 +5,8 @@ import { unknown } from '../hcl/values.ts';
 
 /** What a finding may show of a resource. Pre-shared keys are not among it: they never enter the model. */
 const shown = new Set([...peerAttributes, 'description', 'name', 'protocol', 'ip_protocol', 'from_port', 'to_port']);
-const isShown = (attribute: string): boolean => shown.has(attribute) || /^tunnel\d_inside\w+cidr$/.test(attribute);
+const isShown = (attribute: string): boolean =>
+  shown.has(attribute) || /^tunnel\d_inside\w+cidr$|cidr_block$|prefix_list_id$/.test(attribute);
 
 /** The values under a plan's `after_sensitive` or the like. */
 export function sensitiveIn(value: unknown, marks: unknown, attribute = ''): string[] {

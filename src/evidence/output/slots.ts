@@ -1,0 +1,86 @@
+import { familiesOf, resourceTypes, topicsByAction } from '../../families/index.ts';
+import { hasSlots, type SlotFamily } from '../../families/slots.ts';
+import { typeOf } from '../../model/address.ts';
+import { inSlotsOf, outsideSlotsOf } from '../../model/entry.ts';
+import { type Live, type Needs, unionOf } from '../../model/live.ts';
+import { inSlot, type Slotted } from '../../model/network.ts';
+import type { Failure, Operation } from '../../model/output.ts';
+import type { Applied, Draft } from './applied.ts';
+
+export const slotFamilyOf = ({ action }: Pick<Failure, 'action'>): SlotFamily | undefined =>
+  [topicsByAction[action] as SlotFamily].find(hasSlots);
+
+const liveIn = (family: SlotFamily, live: Live, id: string): Slotted[] | undefined =>
+  family.liveIn(live)?.flatMap((parent) => (parent.id === id ? family.entriesIn(parent) : []));
+
+/** What a failed call was about. The error gives the slot at most, and the plan or the source what was to fill it. */
+export function failedInSlot(failure: Failure, family: SlotFamily, apply: Applied, live: Live) {
+  const { action, address, text = '', resources } = failure;
+  const owner = apply.held(address);
+  const parent =
+    apply.wishedParent(address) ??
+    owner?.resource ??
+    resources.find((id) => family.namedBy.id.test(id)) ??
+    address ??
+    '';
+  const inError = family.slots.namedIn(text);
+  const named = inError && family.rehomed(inError, (id) => id || parent);
+  const held = owner && 'entries' in owner ? (owner.entries as Slotted[]) : [];
+  const all = action === family.writes.remove ? held : (apply.wanted<Slotted>(address) ?? []);
+  const asked = named
+    ? inSlotsOf(all, [named])
+    : all.length > 1
+      ? outsideSlotsOf(all, liveIn(family, live, parent) ?? [])
+      : all;
+  const entry = asked[0] ?? named ?? inSlot(parent, '');
+  return { resource: entry.parent, entry, isPartial: entry.value === undefined, incomplete: !asked[0] && !named };
+}
+
+/** Without the plan, a destroy shows what it took only by a slot that was found taken, and is free now. */
+function racedWith({ address }: Operation, failed: Draft[], family: SlotFamily, live: Live): Slotted[] {
+  return failed.flatMap(({ entry, failure }) => {
+    const isRace = entry && failure?.code === family.slots.code && typeOf(failure.address ?? '') === typeOf(address);
+    const there = isRace ? liveIn(family, live, entry.parent) : undefined;
+    return entry && there ? outsideSlotsOf([entry], there) : [];
+  });
+}
+
+/** The calls of an operation on a route, an association or an ACL that EC2 took. Undefined for any other operation. */
+export function passedInSlots(operation: Operation, apply: Applied, failed: Draft[], live: Live): Draft[] | undefined {
+  const { address, verb, startsAt, endsAt } = operation;
+  const kind = resourceTypes.get(typeOf(address))?.kind;
+  const family = familiesOf(kind).find(hasSlots);
+  if (!family) return undefined;
+  const calls = (action: Draft['action'], entries: Slotted[], at: number): Draft[] =>
+    entries.map((entry) => ({ action, resource: entry.parent, entry, at, address }));
+  const removed = apply
+    .forecastOf(address)
+    .flatMap((call) => (call.action === family.writes.remove && 'entry' in call ? call.entry : []));
+  // A list that is changed in place is cut down only once all its adds have passed.
+  if (kind === family.declaredBy.holder)
+    return endsAt !== undefined || !family.slots.replacesInPlace
+      ? calls(family.writes.remove, removed, startsAt - 1)
+      : [];
+  if (endsAt === undefined) return [];
+  if (verb === 'destroy')
+    return calls(family.writes.remove, apply.plan ? removed : racedWith(operation, failed, family, live), endsAt);
+  const owner = apply.held(address);
+  return calls(family.writes.add, owner && 'entries' in owner ? (owner.entries as Slotted[]) : [], startsAt);
+}
+
+/** What to read so that the calls of an apply's failures on slots can be worked out. */
+export function slotNeedsOf(apply: Applied): Needs {
+  return unionOf(
+    apply.failures.flatMap((failure) => {
+      const family = slotFamilyOf(failure);
+      return (
+        family?.reads({
+          id: failedInSlot(failure, family, apply, {}).resource,
+          calls: [],
+          failures: [],
+          changes: [],
+        }) ?? []
+      );
+    }),
+  );
+}
