@@ -76,7 +76,7 @@ type PlannedParent = ReturnType<typeof plannedParent>;
 
 /** Each list by itself, and no rollback. Adopting a default parent empties it first. */
 function updateInline(family: SlotFamily, parent: PlannedParent, { address, action, before, after }: Change): void {
-  if (!after || !('inline' in after)) return;
+  if (!after || !('inline' in after) || after.kind !== family.declaredBy.holder) return;
   const { adoption, replacesInPlace } = family.slots;
   const isAdopted = after.type === adoption?.type && before?.resource !== after.resource && action !== 'no-op';
   for (const entry of isAdopted ? [...parent.held.values()] : []) parent.remove(address, entry);

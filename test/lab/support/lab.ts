@@ -23,6 +23,7 @@ const describeCalls = {
   'vpn-connections': 'describeVpnConnections',
   'vpn-gateways': 'describeVpnGateways',
   'route-tables': 'describeRouteTables',
+  'network-acls': 'describeNetworkAcls',
 };
 
 /** An empty account with one VPC, a bucket for states, a trail and a clock of its own. */
@@ -86,6 +87,9 @@ export async function startLab() {
     tunnelOrder: cloud.vpns.order,
     tunnelsOf: cloud.vpns.statusOf,
     gatewaysOf: cloud.tables.gatewaysOf,
+    routesOf: cloud.tables.routesOf,
+    tableOf: cloud.tables.tableOfSubnet,
+    aclRulesOf: cloud.acls.rulesOf,
     liveRules: (group: string) => cloud.groups.rules.filter(({ groupId }) => groupId === group),
     /** Sorted, as in `ingress tcp 443 10.0.0.0/8`. */
     rulesOf: (group: string): string[] => lab.liveRules(group).map(spell).sort(),

@@ -1,5 +1,6 @@
 import { Mutex, unionBy } from 'es-toolkit';
 import type { Clock } from './clock.ts';
+import { networkAcls } from './network-acls.ts';
 import { askMoto, Ec2Error, errorXml, parseQuery, resultXml, toTag } from './query.ts';
 import { routeTables } from './route-tables.ts';
 import { securityGroups } from './security-groups.ts';
@@ -16,6 +17,7 @@ export async function createEc2(motoUrl: string, clock: Clock) {
   const groups = securityGroups(moto);
   const vpns = vpnConnections(clock, moto);
   const tables = routeTables(moto);
+  const acls = networkAcls(moto);
   await groups.refresh();
 
   const retag = (edit) => (params, forward) => {
@@ -29,6 +31,7 @@ export async function createEc2(motoUrl: string, clock: Clock) {
     ...groups.actions,
     ...vpns.actions,
     ...tables.actions,
+    ...acls.actions,
     CreateTags: retag((tags, added) => unionBy(added, tags, ({ key }) => key)),
     DeleteTags: retag((tags, removed) => tags.filter((tag) => !removed.some(({ key }) => key === tag.key))),
   };
@@ -71,5 +74,5 @@ export async function createEc2(motoUrl: string, clock: Clock) {
     return answer(request).finally(() => oneAtATime.release());
   }
 
-  return { serve, records, hooks, groups, vpns, tables };
+  return { serve, records, hooks, groups, vpns, tables, acls };
 }

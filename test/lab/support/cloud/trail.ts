@@ -14,7 +14,10 @@ function identityOf(accessKey: string) {
   };
 }
 
-const typed = (name: string, value: string) => (/Port$|Seconds$|Size$|Percentage$/.test(name) ? Number(value) : value);
+function typed(name: string, value: string) {
+  if (name === 'Egress') return value === 'true';
+  return /(Port|Seconds|Size|Percentage|RuleNumber|^From|^To)$/.test(name) ? Number(value) : value;
+}
 
 function camelCased(value, name = '') {
   if (Array.isArray(value)) return value.filter(Boolean).map((item) => camelCased(item));
@@ -26,7 +29,10 @@ const withItems = (value) => mapLists(value, (items) => (items.length > 0 ? { it
 
 /** The older actions: camelCase, with lists under `items`. */
 function plainParameters({ SecurityGroupRuleId, TagSpecification, ...params }) {
-  const plain = camelCased(params);
+  const { protocol, icmp = {}, portRange = {}, ...rest } = camelCased(params);
+  const plain = params.RuleAction
+    ? { ...rest, aclProtocol: protocol, icmpTypeCode: icmp, portRange }
+    : camelCased(params);
   const noPeers = { groups: [], ipRanges: [], ipv6Ranges: [], prefixListIds: [] };
   return withItems({
     ...plain,
