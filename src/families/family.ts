@@ -137,6 +137,8 @@ export interface Slots<E extends Entry, L> {
   namedIn(text: string): E | undefined;
   /** Such as `0.0.0.0/0 goes to igw-1, and would go to nat-1`. */
   clash(occupant: E, wanted: E): string;
+  /** The error with which the provider refuses to change a claim in place. */
+  refusalOf?(had: E[], wants: E[], toolchain?: Toolchain): string | undefined;
   /** The argument of a standalone resource that holds an entry's value. */
   valueArgument?(entry: E): string;
   /** How a resource comes to ask for the same in a slot that is free, and the entry that it then has. */

@@ -28,6 +28,7 @@ function providerBefore({ provider, providerFrom, providerBelow }: Toolchain, li
 
 /** Each behaviour that tfmedic allows for, with the first release of the AWS provider or of Terraform without it. */
 const quirks = {
+  keepsOldRouteTarget: { provider: '3.34.0' },
   // It ended with 3.0, but a state dates the provider no closer than this.
   mayImportRulesWithGroup: { provider: '3.38.0' },
   sortsTunnelsByAddress: { provider: '3.38.0' },

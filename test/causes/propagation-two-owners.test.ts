@@ -35,7 +35,7 @@ causeTable('propagation-two-owners', {
     'a plan disables what another state declares': { changes: [drops], state: [propagation] },
     'a plan adopts the default table': {
       changes: [change(undefined, defaultTable())],
-      live: liveTable(gateway),
+      live: { tables: liveTable(gateway).tables.map((one) => ({ ...one, routes: [] })) },
       state: [propagation],
     },
     'one plan creates both owners': {

@@ -29,7 +29,12 @@ function otherStacks(plan: Plan, states: States): Declaration[] {
     ...plan.vanished.map((declaration) => identity(declaration)),
   ]);
   const all = allDeclarations(states);
-  const ownStates = new Set(all.filter((declaration) => own.has(identity(declaration))).map(({ state }) => state.name));
+  const shared = indexBy(all, (declaration) => (own.has(identity(declaration)) ? [declaration.state.name] : []));
+  // Two stacks may have one route at one address, so a claim without an id counts only among most of the rest.
+  const isTelling = (one: Declaration): boolean => !('entries' in one) || 'inline' in one || ('id' in one && !!one.id);
+  const ownStates = new Set(
+    [...shared].flatMap(([name, same]) => (same.some(isTelling) || 2 * same.length > own.size ? name : [])),
+  );
   return all.filter(({ state }) => !ownStates.has(state.name));
 }
 

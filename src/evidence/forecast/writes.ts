@@ -31,6 +31,11 @@ export function writesOf(
 ): { writes: Write[]; error?: string } {
   const [had = [], wants = []] = [change.before?.entries, change.after?.entries];
   if (hasSlots(family)) {
+    const refusal =
+      change.action === 'update' &&
+      change.kind === family.declaredBy.claim &&
+      family.slots.refusalOf?.(had as Slotted[], wants as Slotted[], change.after?.state.toolchain);
+    if (refusal) return { writes: [], error: refusal };
     const { calls } = applyToSlots(family, id, present as Slotted[], [change as Change], limits);
     // The two halves of a replacement are one call.
     const writes = Array.from(indexBy(calls.filter(succeeded), (call) => [call.id]).values(), (halves) => {

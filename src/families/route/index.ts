@@ -4,6 +4,7 @@ import { isResourceId, type SlotCall } from '../../model/call.ts';
 import type { LiveTable } from '../../model/live.ts';
 import type { Route } from '../../model/network.ts';
 import { minute } from '../../model/time.ts';
+import { has } from '../../model/toolchain.ts';
 import type { ActionReader, Actions, Topic } from '../family.ts';
 import { bySlots, describing, type SlotFamily, slotKeys } from '../slots.ts';
 import { fixes, rewriteOf, routeBody, targetArgument } from './fixes.ts';
@@ -110,6 +111,10 @@ export const routes: SlotFamily<Route, LiveTable> & { actions: typeof actions } 
     clash: ({ destination, value: now }, { value: next }) =>
       `traffic for ${destination} goes to ${now === 'local' ? "the VPC's own addresses" : now}${next ? `, and would go to ${next}` : ''}`,
     valueArgument: targetArgument,
+    refusalOf: ([was], [wanted], toolchain) =>
+      was && wanted && targetArgument(was) !== targetArgument(wanted) && has(toolchain, 'keepsOldRouteTarget')
+        ? '"more than 1 target specified", as it does before provider 3.34'
+        : undefined,
     blockOf: (route, of) => mapKeys(routeBody(route, of), (_, name) => inlineName(name)),
     adoption: {
       type: 'aws_default_route_table',

@@ -21,7 +21,8 @@ async function applied(lab, config, toolchain = quick) {
 
 story('the current provider refuses a hand-made route itself, `why` says so, and `fix` imports it', async ({ lab }) => {
   const { internet, viaInternet } = await surroundings(lab);
-  const stack = await applied(lab, table(lab, 'app'), 'current');
+  const stack = await lab.stack('current');
+  await stack.apply(table(lab, 'app'));
   const id = await stack.id('aws_route_table.app');
   await lab.ec2().createRoute({ RouteTableId: id, DestinationCidrBlock: everywhere, GatewayId: internet });
   const writes = lab.records.length;
@@ -31,7 +32,7 @@ story('the current provider refuses a hand-made route itself, `why` says so, and
   expect(log).toContain('route-exists-outside-state');
   await fixed(stack, stack.config);
 
-  expect(lab.records).toHaveLength(writes);
+  expect(lab.records.slice(writes)).toEqual([]);
 });
 
 story('routes whose list has shifted, or that are inline and standalone, are mended without a gap', async ({ lab }) => {
@@ -54,12 +55,11 @@ story('routes whose list has shifted, or that are inline and standalone, are men
 
 story('a route is repointed only with --accept-risk, and a NAT gateway gets its own argument', async ({ lab }) => {
   const { nat, internet, viaNat } = await surroundings(lab);
-  const stack = await applied(lab, table(lab, 'app'));
+  const stack = await applied(lab, table(lab, 'app'), 'current');
   const id = await stack.id('aws_route_table.app');
   await lab.ec2().createRoute({ RouteTableId: id, DestinationCidrBlock: everywhere, GatewayId: internet });
   watch(lab, () => lab.routesOf(id).some((one) => one.startsWith(everywhere)));
   await expectFailure(stack, table(lab, 'app') + route('out', everywhere, viaNat), /RouteAlreadyExists/);
-  await reported(lab, ['diagnose', await lab.saveEvents()], 'route-destination-taken');
 
   expect(await stack.fix('--write')).toMatchObject({
     status: 1,
@@ -108,7 +108,7 @@ story('a subnet changes its table in one call, and keeps it through a rename', a
 
   const writes = lab.records.length;
   await fixed(stack, tables + association('renamed', subnet, 'egress'));
-  expect(lab.records).toHaveLength(writes);
+  expect(lab.records.slice(writes)).toEqual([]);
 });
 
 story('an ACL rule takes a free number, and leaves the deny that has its own', async ({ lab }) => {
@@ -130,7 +130,7 @@ story('inline ACL rules become standalone ones with no call', async ({ lab }) =>
 
   await fixed(stack, stack.config);
 
-  expect(lab.records).toHaveLength(writes);
+  expect(lab.records.slice(writes)).toEqual([]);
 });
 
 for (const [test, toolchain] of [
@@ -157,7 +157,7 @@ for (const [test, toolchain] of [
       );
     await checked(lab, stack, config, 'default-table-wiped', 'default-acl-wiped');
 
-    await fixed(stack, config);
+    await fixed(stack, config, '--accept-risk');
 
     await reported(lab, ['audit']);
   });

@@ -1,5 +1,5 @@
 import { isEqual } from 'es-toolkit';
-import { canonicalCidr } from '../../../../src/model/cidr.ts';
+import { canonicalCidr } from './permissions.ts';
 import { Ec2Error } from './query.ts';
 
 const directionOf = (egress: string): string => (egress === 'true' ? 'egress' : 'ingress');
@@ -12,7 +12,7 @@ function toEntry({ Egress, RuleNumber, RuleAction, Protocol, CidrBlock, Ipv6Cidr
     ruleNumber: RuleNumber,
     ruleAction: RuleAction?.toLowerCase(),
     protocol: Protocol,
-    [CidrBlock ? 'cidrBlock' : 'ipv6CidrBlock']: canonicalCidr(CidrBlock ?? Ipv6CidrBlock ?? ''),
+    [CidrBlock ? 'cidrBlock' : 'ipv6CidrBlock']: canonicalCidr(CidrBlock ?? Ipv6CidrBlock),
     ...(['6', '17'].includes(Protocol) && { portRange: { from: PortRange?.From, to: PortRange?.To } }),
     ...(Icmp && ['1', '58'].includes(Protocol) && { icmpTypeCode: { type: Icmp.Type, code: Icmp.Code } }),
   };
@@ -57,12 +57,14 @@ export function networkAcls(moto) {
     async DescribeNetworkAcls({ Filter = [], NetworkAclId = [] }) {
       const asked = Object.fromEntries([
         ...NetworkAclId.map((id, index) => [`NetworkAclId.${index + 1}`, id]),
-        ...Filter.filter(({ Name }) => !Name.startsWith('entry.')).flatMap(({ Name, Value }, index) => [
+        ...Filter.filter(({ Name }) => !/^(entry\.|network-acl-id)/.test(Name)).flatMap(({ Name, Value }, index) => [
           [`Filter.${index + 1}.Name`, Name],
           ...Value.map((value, place) => [`Filter.${index + 1}.Value.${place + 1}`, value]),
         ]),
       ]);
-      const acls = (await moto('DescribeNetworkAcls', asked)).networkAclSet || [];
+      const ids = Filter.find(({ Name }) => Name === 'network-acl-id')?.Value;
+      const all = (await moto('DescribeNetworkAcls', asked)).networkAclSet || [];
+      const acls = all.filter(({ networkAclId }) => ids?.includes(networkAclId) ?? true);
       return { networkAclSet: acls.map((acl) => ({ ...acl, entrySet: [...entriesOf(acl).values()] })) };
     },
   };

@@ -45,6 +45,8 @@ function network(family, cidr?: string): string | undefined {
   return `${family.networkAddressFromCIDR(cidr)}/${cidr.split('/')[1]}`;
 }
 
+export const canonicalCidr = (cidr?: string) => network(cidr?.includes(':') ? ipaddr.IPv6 : ipaddr.IPv4, cidr);
+
 /** One rule of a request, in the form that EC2 stores. */
 export function canonical({ IpProtocol, FromPort, ToPort, Description, ...peer }) {
   const written = IpProtocol.toLowerCase();

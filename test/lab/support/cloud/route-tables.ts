@@ -1,5 +1,5 @@
 import { lowerFirst } from 'es-toolkit';
-import { canonicalCidr } from '../../../../src/model/cidr.ts';
+import { canonicalCidr } from './permissions.ts';
 import { Ec2Error } from './query.ts';
 
 /** As it is described: without host bits, and with a NAT gateway in its own field whichever it was given in. */

@@ -1,0 +1,37 @@
+import { causeTable } from '../support/cause-table.ts';
+import { associate, association, associationResource, liveSubnet } from '../support/network-stories.ts';
+import { change } from '../support/story.ts';
+
+const [held, wanted] = [association('rtb-01', 'rtbassoc-01'), association('rtb-02')];
+const live = liveSubnet(held);
+const [first, second] = [associationResource('public', held), associationResource('private', wanted)];
+const refused = [associate(held), associate(wanted, 3600, { error: 'Resource.AlreadyAssociated' })];
+
+causeTable('subnet-already-associated', {
+  raises: {
+    'a plan associates a subnet that has another table': { changes: [change(undefined, second)], live },
+    'a plan has two resources for one subnet': {
+      changes: [change(first, first, { action: 'no-op' }), change(undefined, second)],
+      live,
+    },
+    'a plan renames the association': {
+      changes: [change(first, undefined), change(undefined, associationResource('renamed', association('rtb-01')))],
+      live,
+    },
+    'EC2 refused it': { calls: refused, live, state: [first] },
+  },
+  silent: {
+    'the subnet uses the main table': { changes: [change(undefined, second)], live: { subnets: [] } },
+    'the one association changes its table': {
+      changes: [change(first, associationResource('public', wanted), { action: 'update' })],
+      live,
+    },
+    'a later call has replaced it': {
+      calls: [
+        ...refused,
+        associate({ ...association('rtb-02', 'rtbassoc-02'), parent: 'rtbassoc-01' }, 7200, { isReplace: true }),
+      ],
+      live: liveSubnet(association('rtb-02', 'rtbassoc-02')),
+    },
+  },
+});
