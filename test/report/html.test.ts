@@ -2,12 +2,32 @@ import { expect, test } from 'vitest';
 import { assemble } from '../../src/evidence/assemble.ts';
 import { digestKey } from '../../src/model/tunnel.ts';
 import { render } from '../../src/report/formats.ts';
+import {
+  aclId,
+  aclRule,
+  aclRuleResource,
+  association,
+  associationResource,
+  liveAcl,
+  liveRoutes,
+  liveSubnet,
+  routeResource,
+  subnetId,
+  tableId,
+  viaInternet,
+  viaNat,
+} from '../support/network-stories.ts';
 import { declared, liveGroup, rule, statesOf } from '../support/story.ts';
 import { leftover, reportOf } from './findings.ts';
 
 function pageOf(material, resource = leftover.resource) {
   const evidence = assemble({ account: leftover.account, region: leftover.region, everything: true, ...material });
-  return render(reportOf([{ ...leftover, resource }], { evidence: [evidence] }), 'html');
+  return render(
+    reportOf([{ ...leftover, resource, entries: [{ entry: 'egress all to 0.0.0.0/0', severity: 'high' }] }], {
+      evidence: [evidence],
+    }),
+    'html',
+  );
 }
 
 /** Each table row below the head, as its cells' text. */
@@ -40,6 +60,26 @@ test('rules stand side by side, those of a finding first and those in order last
     ['ingress tcp 443 from 10.0.0.0/8 aws_security_group_rule.https', 'ingress tcp 443 from 10.0.0.0/8 sgr-0', 'Match'],
     [expect.stringContaining('aws_security_group.web (as last refreshed)'), expect.any(String), 'Last refresh'],
   ]);
+});
+
+test('so do routes, associations and ACL rules', async () => {
+  const [deny, held] = [aclRule('100 deny 22'), association('rtb-01', 'rtbassoc-01')];
+  const states = statesOf([
+    routeResource('out', viaNat),
+    aclRuleResource('ssh', deny),
+    associationResource('app', held),
+  ]);
+  const live = { ...liveRoutes([viaInternet]), ...liveAcl([deny]), ...liveSubnet(held) };
+  const rowsFor = (id, kind) => rowsOf({ states, live }, { id, kind, tags: {} });
+  expect(await rowsFor(tableId, 'table')).toEqual([
+    ['none', 'the route 0.0.0.0/0 via igw-01', 'Not declared'],
+    ['the route 0.0.0.0/0 via nat-01 aws_route.out', 'none', 'Not live'],
+    ['none', 'the route 10.0.0.0/16 via local', "AWS's own"],
+  ]);
+  expect(await rowsFor(aclId, 'acl')).toEqual([
+    [expect.stringContaining('100 deny tcp 22'), expect.any(String), 'Match'],
+  ]);
+  expect(await rowsFor(subnetId, 'subnet')).toEqual([[expect.stringContaining('rtb-01'), expect.any(String), 'Match']]);
 });
 
 test('a side that was not read is not taken for an empty one', async () => {

@@ -1,7 +1,7 @@
 import { memoize } from 'es-toolkit';
 import type { Evidence, Parent } from '../../evidence/evidence.ts';
 import { currentEntries, lastCallOn, requestedBy } from '../../evidence/history.ts';
-import { ownershipOf, ownersOf, plannedOn } from '../../evidence/ownership.ts';
+import { ownershipOf, ownersOf, plannedOn, toolchainOf } from '../../evidence/ownership.ts';
 import { code } from '../../families/declaring.ts';
 import type { Slots } from '../../families/family.ts';
 import { resourceTypes } from '../../families/index.ts';
@@ -12,6 +12,7 @@ import { type Entry, slotOf } from '../../model/entry.ts';
 import { ask, type Fix, fix, inTurn, remove, set } from '../../model/fix.ts';
 import type { Slotted } from '../../model/network.ts';
 import { isoTime } from '../../model/time.ts';
+import type { Toolchain } from '../../model/toolchain.ts';
 import { declares, noAccountDoubt, type Problem, requester, type SharedCause, unseenStateDoubt } from '../cause.ts';
 
 /** A request for a slot that holds something else. */
@@ -22,6 +23,7 @@ interface Clash {
   wanted: Slotted;
   occupant: Entry;
   owner?: Claim<Entry>;
+  toolchain: Toolchain;
 }
 
 const isPlain = (address: string): boolean => !address.includes('[');
@@ -65,6 +67,9 @@ function fixesFor(clash: Clash, heldIn: (entry: Entry) => Entry | undefined, res
         `AWS keeps that ${entry} in the ${parentWord}. Take it out of ${failing}, or give it a narrower destination.`,
       ),
     ];
+  const refusal = slots.refusalOf?.([occupant], [wanted], clash.toolchain);
+  if (refusal)
+    return [fix(`If the new one is meant, upgrade the provider first. This one stops with ${refusal}.`), leaving];
   if (owner) return [handingValueTo(clash, owner, failing), leaving];
   const importing = fix(
     `If the new one is meant, import the ${entry} into ${failing}. The apply then changes it without a gap.`,
@@ -145,7 +150,15 @@ function takenOn(parent: Parent, evidence: Evidence): Problem[] {
       const isRefusal = call.error?.code === slots.code;
       if (!occupant) return isRefusal && (!parent.live || call.incomplete) ? unseen(parent, call, wanted) : [];
       if (occupant.key === wanted.key || !(isRefusal || occupant.origin === 'fixed')) return [];
-      const clash = { parent, slots, call, wanted, occupant, owner: ownersOf(parent, [occupant])[0] };
+      const clash = {
+        parent,
+        slots,
+        call,
+        wanted,
+        occupant,
+        owner: ownersOf(parent, [occupant])[0],
+        toolchain: toolchainOf(evidence, parent),
+      };
       // The resource that failed has come to own the slot since.
       if (clash.owner && clash.owner.address === call.address && !call.planned && !clash.owner.createBeforeDestroy)
         return [];

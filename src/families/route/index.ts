@@ -113,7 +113,7 @@ export const routes: SlotFamily<Route, LiveTable> & { actions: typeof actions } 
     valueArgument: targetArgument,
     refusalOf: ([was], [wanted], toolchain) =>
       was && wanted && targetArgument(was) !== targetArgument(wanted) && has(toolchain, 'keepsOldRouteTarget')
-        ? '"more than 1 target specified", as it does before provider 3.34'
+        ? '"more than 1 target specified", which 3.34 mends'
         : undefined,
     blockOf: (route, of) => mapKeys(routeBody(route, of), (_, name) => inlineName(name)),
     adoption: {

@@ -124,7 +124,11 @@ story('an ACL rule takes a free number, and leaves the deny that has its own', a
 });
 
 story('inline ACL rules become standalone ones with no call', async ({ lab }) => {
-  const stack = await applied(lab, acl(lab, aclBlock(100, 'deny', 22)) + aclRule('https', 110, 'allow', 443));
+  const stack = await applied(
+    lab,
+    acl(lab, aclBlock(100, 'deny', 22)) + aclRule('https', 110, 'allow', 443),
+    'current',
+  );
   const writes = lab.records.length;
   await checked(lab, stack, stack.config, 'inline-vs-standalone');
 

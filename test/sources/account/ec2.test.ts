@@ -42,7 +42,7 @@ it('saves a snapshot that holds no key, and otherwise reads back as the account'
   await ec2(data);
   const { text } = await takeSnapshot({}, Date.now());
   const saved = await (await readSnapshots([folderWith({ 'saved.json': text })]))[0].read('everything');
-  const { vpns, prefixLists, interfaces, gateways, ...live } = await ec2Account({}).read('everything');
+  const { vpns, prefixLists, interfaces, gateways, refused, ...live } = await ec2Account({}).read('everything');
   expect(text + JSON.stringify(vpns)).not.toContain('canary');
   expect(saved).toMatchObject(live);
   expect(saved.vpns).toEqual(vpns.map((vpn) => ({ ...vpn, tunnels: vpn.tunnels.map(({ key, ...rest }) => rest) })));
