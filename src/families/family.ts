@@ -32,6 +32,8 @@ export interface ActionReader<C extends Call> {
   eventOf?(call: C): string;
   /** How Terraform words its failure, where the error does not name the call. */
   phrase?: RegExp;
+  /** An error with no code, with which the provider refuses to send the call. */
+  refusal?: RegExp;
   /** It lacks something that its whole record would have. */
   isLacking?(call: C): boolean;
   /** The errors on which the provider tries again, and for how long: a little short, so that its last try falls outside. */
@@ -117,7 +119,7 @@ export interface Quota<E extends Entry> {
 }
 
 /** The resource that takes over a VPC's default parent, and empties it first. */
-export interface Adoption<L> {
+interface Adoption<L> {
   type: string;
   isDefault(live: L): boolean;
   isUsed(live: L): boolean;

@@ -12,7 +12,7 @@ import { rules } from './rule/index.ts';
 import { customerGateways, tunnels } from './tunnel/index.ts';
 
 export const families: Family[] = [rules, propagations, routes, associations, aclRules];
-export const topics: Topic[] = [rules, tunnels, customerGateways, ...families.slice(1)];
+const topics: Topic[] = [rules, tunnels, customerGateways, ...families.slice(1)];
 
 const actions: Actions<Action> = {
   ...rules.actions,

@@ -6,7 +6,7 @@ import { keep } from './record.ts';
 import type { Runtime } from './runtime.ts';
 
 /** The event history is some minutes behind EventBridge. */
-export const longestFetch = 15 * minute;
+const longestFetch = 15 * minute;
 
 /** Reads an event from CloudTrail's event history, or else makes do with what arrived of it. */
 export async function fetchEvent(runtime: Runtime, message: FetchMessage): Promise<void> {

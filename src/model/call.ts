@@ -162,3 +162,6 @@ export interface Caller {
 export function describeCaller({ name, tool }: Caller): string {
   return tool ? `${name} (${tool})` : name;
 }
+
+/** In place of an error code, where the provider would not send a request. */
+export const ownRefusal = 'RefusedByProvider';

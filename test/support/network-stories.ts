@@ -7,9 +7,8 @@ export const [tableId, aclId, subnetId] = ['rtb-0a1', 'acl-0a1', 'subnet-0a1'];
 
 /** `route('0.0.0.0/0 igw-01')`, or without the target for a delete. */
 export const route = (text, argument?) => toRoute(tableId, text.split(' ')[0], text.split(' ')[1], argument);
-export const [viaInternet, viaNat, local] = ['0.0.0.0/0 igw-01', '0.0.0.0/0 nat-01', '10.0.0.0/16 local'].map((text) =>
-  route(text),
-);
+export const [viaInternet, viaNat] = ['igw-01', 'nat-01'].map((target) => route(`0.0.0.0/0 ${target}`));
+const local = route('10.0.0.0/16 local');
 
 /** `aclRule('100 allow 443')` is for ingress of TCP from 10.0.0.0/8. A delete has only the number. */
 export function aclRule(text, more = {}) {
@@ -34,7 +33,7 @@ const slotCall =
     call(action, { resource: entry.parent, entry, at, ...more });
 export const [createRoute, deleteRoute] = ['add-route', 'remove-route'].map(slotCall);
 export const [createAclRule, deleteAclRule] = ['add-acl-rule', 'remove-acl-rule'].map(slotCall);
-export const [associate, disassociate] = ['associate', 'disassociate'].map(slotCall);
+export const associate = slotCall('associate');
 
 const claim =
   (kind, type) =>

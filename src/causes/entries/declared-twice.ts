@@ -55,7 +55,7 @@ function secondOwner(parent: Parent, evidence: Evidence): Problem[] {
       confidence: sure ? 'certain' : isNamed ? 'likely' : 'possible',
       summary: `${requester(call)} adds ${describe(inTheWay, 3)}, which ${isNamed ? 'already belongs to' : 'is already there from'} ${rival}.`,
       why: isNamed
-        ? `Two resources declare one ${words.entry}, and the second fails. ${words.sameness}`
+        ? `Two resources declare one ${words.entry}, and the second fails${takesSecondAdd(parent) ? ', or comes to share it' : ''}. ${words.sameness}`
         : `Another resource may declare it, in this stack or another stack. Or that apply was interrupted, and its create never reached the state. ${words.sameness}`,
       facts: [...stuck.facts, ...(twin?.planned ? [] : owners.map((owner) => declares(parent, owner)))],
       fixes: isNamed

@@ -1,7 +1,7 @@
 import type { Evidence, Parent } from '../../evidence/evidence.ts';
 import { callsTo, currentEntries, requestedBy } from '../../evidence/history.ts';
 import { holdersOf, ownershipOf, ownersOf } from '../../evidence/ownership.ts';
-import { byTerraform, type Call, succeeded } from '../../model/call.ts';
+import { byTerraform, type Call, ownRefusal, succeeded } from '../../model/call.ts';
 import type { Claim, Owner } from '../../model/declaration.ts';
 import { type Entry, includesEntry } from '../../model/entry.ts';
 import { fix } from '../../model/fix.ts';
@@ -48,6 +48,19 @@ function isMended(parent: Parent, entry: Entry, call: Call, times: number): bool
   return entry.slot !== undefined && (owner?.state.writtenAt ?? 0) > call.time + hour;
 }
 
+/** Whether the source still has the spelling. Undefined where it was not read, or does not tell. */
+function isStillWritten({ id, family }: Parent, entry: Entry, owner?: Owner): boolean | undefined {
+  const wishes = owner?.state.source?.wishesOn(id, family.declaredBy.claim);
+  return wishes?.every(({ entries }) => entries)
+    ? wishes.some(({ entries = [] }) => entries.some(({ key, written }) => written && key === entry.key))
+    : undefined;
+}
+
+const unseenMend: Partial<Problem> = {
+  confidence: 'likely',
+  doubts: ['Mending the spelling makes no call, so it may have been done since. --terraform-dir would show that.'],
+};
+
 /** A request counts while its entry is live, and until the same entry is asked for again. */
 function inRequests(parent: Parent): Problem[] {
   const { writes, slots } = parent.family;
@@ -61,10 +74,13 @@ function inRequests(parent: Parent): Problem[] {
     entries.flatMap((entry) => {
       const all = asked.get(entry.key) ?? [];
       const stands = entry.written && (succeeded(call) || failures.has(call)) && all.at(-1)?.call.time === call.time;
-      if (!stands || !includesEntry(currentEntries(parent), entry) || isMended(parent, entry, call, all.length))
-        return [];
+      // The provider refuses some spellings itself.
+      const isFelt = includesEntry(currentEntries(parent), entry) || call.error?.code === ownRefusal;
+      if (!stands || !isFelt || isMended(parent, entry, call, all.length)) return [];
       const [owner] = [...ownersOf(parent, [entry]), ...(slots ? holdersOf(parent) : [])];
-      return rewritten(parent, [entry], { owner, call });
+      const isWritten = !slots || call.fromOutput || isStillWritten(parent, entry, owner);
+      const problems = isWritten === false ? [] : rewritten(parent, [entry], { owner, call });
+      return isWritten ? problems : problems.map((problem) => ({ ...problem, ...unseenMend }));
     }),
   );
 }

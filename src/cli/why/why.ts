@@ -98,7 +98,7 @@ function uncovered(
     })),
     ...others.map((clue) => ({
       what: named(clue),
-      reason: 'It is not about a security group, a VPN connection, a route or a network ACL.',
+      reason: 'It names no failed call on a security group, a VPN connection, a route or a network ACL.',
     })),
     ...clues.flatMap((clue) =>
       isExplained(clue) ? [] : { what: named(clue), reason: 'No cause fits it now. It may have been mended since.' },

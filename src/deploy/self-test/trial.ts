@@ -5,7 +5,7 @@ import { minute } from '../../model/time.ts';
 import type { Store } from '../../store/store.ts';
 import type { Deployment } from '../outputs.ts';
 
-export interface Clock {
+interface Clock {
   now(): number;
   pause(): Promise<unknown>;
 }

@@ -30,6 +30,7 @@ const actions: Actions<'remove-acl-rule' | 'add-acl-rule'> = {
     eventOf: ({ isReplace }) => `${isReplace ? 'Replace' : 'Create'}NetworkAclEntry`,
     phrase:
       /creating (EC2 )?Network ACL (\(\S+\) )?(Entry|Rule)|creating (in|e)gress entry|NetworkAclEntryAlreadyExists/i,
+    refusal: /Network ACL \(\S+\)[^:]{0,20}: to_port \(\d+\) and from_port \(\d+\) must both be 0/,
     read,
     describe: (call) => `${call.isReplace ? 'change to' : 'create'} ${described(call)}`,
     keys: slotKeys,

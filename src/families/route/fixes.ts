@@ -17,7 +17,7 @@ export function routeBody(route: Route, of: (id: string) => Hcl): Body {
 }
 
 /** The options with which the AWS CLI names a route. */
-export const routeOptions = (route: Route): string[] => [
+const routeOptions = (route: Route): string[] => [
   '--route-table-id',
   route.parent,
   `--${destinationArgument(route).replaceAll('_', '-')}`,

@@ -26,7 +26,7 @@ function weightOf(list: LivePrefixList | undefined): number {
 }
 
 /** How much of the quota these distinct rules use. A group peer counts in both address families. */
-export function quotaUsage(rules: Rule[], prefixLists: LivePrefixList[] = []): Usage[] {
+function quotaUsage(rules: Rule[], prefixLists: LivePrefixList[] = []): Usage[] {
   const counts = { ingress: { ipv4: 0, ipv6: 0 }, egress: { ipv4: 0, ipv6: 0 } };
   for (const { direction, peer, peerKind } of rules) {
     const count = counts[direction];

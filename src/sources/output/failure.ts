@@ -1,5 +1,5 @@
 import { actionsByEventName, readerOf } from '../../families/index.ts';
-import type { Action } from '../../model/call.ts';
+import { type Action, ownRefusal } from '../../model/call.ts';
 import type { Clue, Failure } from '../../model/output.ts';
 import { type Direction, type PeerKind, type Rule, toRule } from '../../model/rule.ts';
 
@@ -24,6 +24,14 @@ const phrasesOfFamilies = [...actionsByEventName.values()].flatMap((action): [Re
 const stated =
   /(?:api error |: )((?:[A-Z][a-z]+[A-Za-z]*\.)?(?:[A-Z][a-z]+){2,}|\w+\.[A-Z]\w+): (?!operation )(.*?)(?= status code: | with \S+, on | on \S+ line \d|$)/;
 
+function refusalIn(clue: Clue): Failure | undefined {
+  for (const action of actionsByEventName.values()) {
+    const message = readerOf(action).refusal?.exec(clue.text ?? '')?.[0];
+    if (message) return { ...clue, action, code: ownRefusal, message, ruleIn: () => undefined };
+  }
+  return undefined;
+}
+
 export function failureOf(clue: Clue): Failure | undefined {
   const { text = '' } = clue;
   const event = /operation error EC2: (\w+)/.exec(text)?.[1];
@@ -45,7 +53,7 @@ export function failureOf(clue: Clue): Failure | undefined {
         direction,
         ruleIn: (...place) => ruleIn(message, ...place),
       }
-    : undefined;
+    : refusalIn(clue);
 }
 
 function kindOf(peer: string): PeerKind {

@@ -166,3 +166,36 @@ for (const [test, toolchain] of [
     await reported(lab, ['audit']);
   });
 }
+
+slowStory('an inline ACL edit that the provider refuses has cut traffic, and `why` says both', async ({ lab }) => {
+  const stack = await lab.stack('current');
+  await stack.apply(acl(lab, aclBlock(100, 'allow', 443)));
+  await stack.plan(stack.config.replace('"tcp"', '"-1"'));
+
+  const { stdout } = await stack.tryShell('terraform apply plan.bin 2>&1 | tfmedic why - --plan plan.json');
+
+  expect(lab.aclRulesOf(await stack.id('aws_network_acl.app'))).toEqual([]);
+  expect(stdout).toMatch(/revoked-not-restored.*value-normalised-by-aws/s);
+  expect((await stack.tryShell('terraform apply -auto-approve 2>&1 | tfmedic why -')).stdout).toContain(
+    'value-normalised-by-aws',
+  );
+});
+
+slowStory('a misplaced inline target is a diff with no call, and the source shows its mend', async ({ lab }) => {
+  const { nat } = await surroundings(lab);
+  const stack = await applied(
+    lab,
+    table(lab, 'app', `route {\ncidr_block = "${office}"\ngateway_id = "${nat}"\n}`),
+    'current',
+  );
+  const writes = lab.records.length;
+  await stack.apply();
+  expect((await stack.terraform('plan', '-detailed-exitcode')).status).toBe(2);
+
+  await fixed(stack, stack.config);
+
+  expect(lab.records.slice(writes)).toEqual([]);
+  const diagnose = ['diagnose', await lab.saveEvents()];
+  expect(await reported(lab, diagnose, 'value-normalised-by-aws')).toMatchObject([{ confidence: 'likely' }]);
+  await reported(lab, [...diagnose, '--terraform-dir', stack.folder]);
+});
