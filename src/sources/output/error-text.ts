@@ -7,7 +7,7 @@ const statedRequestId = new RegExp(`request ?id: (${requestIdPattern.source})`, 
 const resourceIds = /(?<!peer: )\b(?:sg|vpn|cgw|rtb|acl)-[0-9a-f]{8,17}\b/g;
 const groupName = /(?<=security group ')[^']+(?=' already exists)/g;
 const concernsUs =
-  /security.?group|vpn.?(connection|tunnel)|customer.?gateway|propagation|InvalidPermission|Route in Route Table|Error \w+ route\b(?! table)|route table (\(\S+\) )?association|network.?acl.*(entry|rule)|gress entry/i;
+  /security.?group|vpn.?(connection|tunnel)|customer.?gateway|propagation|InvalidPermission|Route in Route Table|Error \w+ route\b(?! table)|route table (\(\S+\) )?association|network.?acl.*(entry|rule|to_port)|gress entry/i;
 const errorStart = /^(?=(?:Error: |Warning: |\* \S+: ))/m;
 
 /** Before 0.15 an error gives only the block, without module or key, and the error of a delete never gives even that. */
