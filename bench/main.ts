@@ -6,6 +6,7 @@ import { commandRows } from './rows/commands.ts';
 import { diagnoseRows } from './rows/diagnose.ts';
 import { formatRows } from './rows/formats.ts';
 import { functionRows } from './rows/functions.ts';
+import { growthRows } from './rows/growth.ts';
 import { scaleRows } from './rows/scale.ts';
 import { stateRows } from './rows/states.ts';
 import { node, run } from './trial.ts';
@@ -22,6 +23,7 @@ const rows = Object.entries({
   ...commandRows,
   ...formatRows,
   ...stateRows,
+  ...growthRows,
 });
 const words = process.argv.slice(2);
 const chosen = rows.filter(([name]) => words.length === 0 || words.some((word) => name.includes(word)));

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -15,6 +15,7 @@ export interface Sample {
 }
 
 export interface Run extends Sample {
+  cpuMs: number;
   status: number;
   stdout: string;
   stderr: string;
@@ -36,15 +37,17 @@ export function save(name: string, contents: string | Uint8Array): string {
 }
 
 /** Through GNU time: a child of this process would start with this one's memory as its peak. */
-export async function run(command: string[], env: object = {}): Promise<Run> {
+export async function run(command: string[], env: object = {}, input?: string): Promise<Run> {
   const start = performance.now();
-  const child = spawn('time', ['--format=%M', ...command], {
+  const child = spawn('time', ['--format=%U %S %M', ...command], {
     cwd: scratch,
     env: { PATH: process.env.PATH, HOME: scratch, TMPDIR: scratch, ...offlineEnv, ...env },
-    stdio: ['ignore', 'pipe', 'pipe'],
   });
+  child.stdin.on('error', () => {}).end(input && readFileSync(input));
   const [stdout, stderr, [status]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
-  return { ms: performance.now() - start, peakMb: Number(/\d+\s*$/.exec(stderr)) / 1024, status, stdout, stderr };
+  const ms = performance.now() - start;
+  const [user = 0, system = 0, peakKb = 0] = stderr.trimEnd().split(/\s/).slice(-3).map(Number);
+  return { ms, cpuMs: (user + system) * 1000, peakMb: peakKb / 1024, status, stdout, stderr };
 }
 
 /** A trial of a command that must end with this status, and print this. */
