@@ -1,11 +1,18 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { range } from 'es-toolkit';
+import { second } from '../../src/model/time.ts';
 import { copiesOf, historyOf, recordedStories } from '../data/copies.ts';
+import { estate, withStrayRules } from '../data/estate.ts';
+import { referringPlan } from '../data/shapes.ts';
+import { statesOf } from '../data/states.ts';
+import { recorded, ruleCall } from '../data/trail.ts';
+import { saveFolder, saveSnapshot, yesterday } from '../inputs.ts';
 import type { Result, Rows } from '../row.ts';
 import { cli, type Run, run, save, scratch } from '../trial.ts';
 
-const [small, large, mostGrowth] = [300, 3000, 12];
+const mostGrowth = 12;
 
 const statesIn = (folder: string, except = ''): string[] =>
   readdirSync(folder).flatMap((name) =>
@@ -65,17 +72,17 @@ const ways: Record<string, Way> = {
   },
 };
 
-async function runOf({ args, input }: Way, story: string, count: number): Promise<Run & { findings: number }> {
-  const result = await run(cli(...args(story, count), '--format', 'json'), {}, input?.(story, count));
+async function runOf(args: string[], input?: string): Promise<Run & { findings: number }> {
+  const result = await run(cli(...args, '--format', 'json'), {}, input);
   assert.ok(result.stdout.startsWith('{'), result.stderr.slice(-999));
   return { ...result, findings: JSON.parse(result.stdout).findings.length };
 }
 
-async function growthOf(way: Way, story: string): Promise<Result> {
-  const [few, many] = [await runOf(way, story, small), await runOf(way, story, large)];
+async function growthOf(small: number, runWith: (count: number) => ReturnType<typeof runOf>): Promise<Result> {
+  const [few, many] = [await runWith(small), await runWith(10 * small)];
   assert.ok(
-    [1, large / small].some((times) => many.findings === times * few.findings),
-    'the findings did not grow with the copies',
+    [1, 10].some((times) => many.findings === times * few.findings),
+    `${few.findings} findings became ${many.findings}`,
   );
   const growth = {
     CPU: many.cpuMs / few.cpuMs,
@@ -86,7 +93,7 @@ async function growthOf(way: Way, story: string): Promise<Result> {
     `${(cpuMs / 1000).toFixed(2)} s of CPU, ${findings} found`;
   return {
     measured: describe(many),
-    baseline: `${small} copies: ${describe(few)}`,
+    baseline: `a tenth: ${describe(few)}`,
     ratio: Object.entries(growth)
       .map(([what, times]) => `${what} ${times.toFixed(1)}`)
       .join(', '),
@@ -96,10 +103,51 @@ async function growthOf(way: Way, story: string): Promise<Result> {
   };
 }
 
-export const growthRows: Rows = Object.fromEntries(
-  [...recordedStories()].flatMap(([name, story]) =>
-    Object.entries(ways)
-      .filter(([, { needs }]) => existsSync(join(story, needs)))
-      .map(([how, way]) => [`growth, ${name}, ${how}`, () => growthOf(way, story)]),
+function referring(count: number, isHandedOn: boolean): ReturnType<typeof runOf> {
+  return runOf(['check', save('referring.json', referringPlan(count, isHandedOn)), '--offline']);
+}
+
+function retried(count: number): ReturnType<typeof runOf> {
+  const groups = estate(2, 50).slice(1);
+  const calls = groups.flatMap((group) =>
+    group.blocks
+      .slice(0, 1)
+      .flatMap((block) => range(count).map(() => ruleCall('Authorize', group, block, 'InvalidPermission.Duplicate'))),
+  );
+  const events = save('retried.json', JSON.stringify({ Records: recorded(calls, yesterday, second) }));
+  return runOf(['diagnose', events, '--snapshot', saveSnapshot('retried', groups)]);
+}
+
+/** A state for each group, and every tenth cut short. */
+function unreadable(count: number): ReturnType<typeof runOf> {
+  const groups = estate(count, 4).map((group, index) => ({
+    ...group,
+    troubled: index % 10 === 1,
+    style: 'legacy' as const,
+  }));
+  const states = groups.flatMap((group, index) =>
+    Array.from(statesOf([group]), ([, text]): [string, string] => [
+      `${index}.tfstate`,
+      index % 10 === 0 ? text.slice(0, 99) : text,
+    ]),
+  );
+  const snapshot = saveSnapshot(`unreadable-${count}`, withStrayRules(groups));
+  return runOf(['audit', '--snapshot', snapshot, '--state', saveFolder(`unreadable-${count}/states`, states)]);
+}
+
+export const growthRows: Rows = {
+  'growth, 2,000 groups that pick their peers from a module': () => growthOf(200, (count) => referring(count, false)),
+  'growth, 2,000 groups handed to another module': () => growthOf(200, (count) => referring(count, true)),
+  'growth, 5,000 failures on one duplicate': () => growthOf(500, retried),
+  'growth, 200 unreadable states among 2,000': () => growthOf(200, unreadable),
+  ...Object.fromEntries(
+    [...recordedStories()].flatMap(([name, story]) =>
+      Object.entries(ways)
+        .filter(([, { needs }]) => existsSync(join(story, needs)))
+        .map(([how, { args, input }]) => [
+          `growth, 3,000 of ${name}, ${how}`,
+          () => growthOf(300, (count) => runOf(args(story, count), input?.(story, count))),
+        ]),
+    ),
   ),
-);
+};

@@ -69,11 +69,11 @@ export async function diagnose(calls: Call[], sources: Sources, clock: number): 
 async function readFor(plan: Plan, account: Account): Promise<Live> {
   const needs = unionOf(assemble({ plan }).subjects.map((subject) => subject.topic.reads(subject)));
   const live = await account.read(needs);
-  const named = indexBy(live.groups ?? [], ({ name = '' }) => [name.toLowerCase()]);
+  const { groups = [] } = live;
   // A plan does not know the id of a default group that it adopts, nor of one that has the name which it asks for.
   const existing = changesOf(plan.changes, 'group').flatMap(({ before, after }) => {
     const name = after?.type === 'aws_default_security_group' ? 'default' : after?.name;
-    return !before && name ? (groupNamed(named.get(name.toLowerCase()) ?? [], name, after?.vpc)?.id ?? []) : [];
+    return !before && name ? (groupNamed(groups, name, after?.vpc)?.id ?? []) : [];
   });
   return existing.length > 0 ? account.read(unionOf([needs, { groups: existing, interfacesOf: existing }])) : live;
 }

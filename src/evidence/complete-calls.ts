@@ -1,18 +1,24 @@
+import { uniq } from 'es-toolkit';
 import { goesByName } from '../families/rule/calls.ts';
 import { type Call, callsOf, rulesOf, succeeded } from '../model/call.ts';
 import { type Declaration, declarationsOf } from '../model/declaration.ts';
 import { indexBy } from '../model/index-by.ts';
 import type { LiveGroup } from '../model/live.ts';
+import { remembered } from '../model/remembered.ts';
 import { type Rule, toRule } from '../model/rule.ts';
 import { minute } from '../model/time.ts';
 
 type NamedGroup = Pick<LiveGroup, 'id' | 'name' | 'vpc'>;
 
+const byName = remembered((groups: NamedGroup[]) =>
+  indexBy(groups, ({ name, vpc }) =>
+    name === undefined ? [] : uniq(['', vpc ?? '']).map((one) => `${one} ${name.toLowerCase()}`),
+  ),
+);
+
 /** Names are unique in a VPC, whatever their letter case. Without a VPC, only a name that one group has will do. */
 export function groupNamed<G extends NamedGroup>(groups: G[], name: string, vpc?: string): G | undefined {
-  const named = groups.filter(
-    (group) => group.name?.toLowerCase() === name.toLowerCase() && (!vpc || group.vpc === vpc),
-  );
+  const named = (byName(groups).get(`${vpc ?? ''} ${name.toLowerCase()}`) ?? []) as G[];
   return vpc || named.length === 1 ? named[0] : undefined;
 }
 

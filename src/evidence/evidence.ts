@@ -1,4 +1,3 @@
-import { memoize } from 'es-toolkit';
 import type { Family, Topic } from '../families/family.ts';
 import type { Call, PropagationCall, RuleCall, Scope } from '../model/call.ts';
 import type { Declaration, States } from '../model/declaration.ts';
@@ -70,9 +69,4 @@ export interface Evidence extends Scope {
   plan?: Plan;
   /** Rules per group, direction and address family. */
   ruleQuota: number;
-}
-
-/** Evidence never changes, so what follows from a part of it is worked out once, and goes when that part does. */
-export function remembered<WorkOut extends (part: never) => unknown>(workOut: WorkOut): WorkOut {
-  return memoize(workOut, { cache: new WeakMap() as Map<object, ReturnType<WorkOut>> });
 }

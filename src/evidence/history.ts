@@ -1,10 +1,12 @@
 import { memoize } from 'es-toolkit';
+import { sortedLastIndexBy } from 'es-toolkit/compat';
 import { isNormalError, keysOf } from '../families/index.ts';
 import { byTerraform, type Call, type RuleCall, succeeded } from '../model/call.ts';
 import { type Entry, sharedEntries } from '../model/entry.ts';
 import { indexBy } from '../model/index-by.ts';
+import { remembered } from '../model/remembered.ts';
 import type { Rule } from '../model/rule.ts';
-import { type Group, type Parent, remembered } from './evidence.ts';
+import type { Group, Parent } from './evidence.ts';
 import { liveEntries, ownershipOf } from './ownership.ts';
 export function callsTo<E extends Entry, C extends Call>(
   parent: Parent<E, C>,
@@ -19,10 +21,14 @@ const changesByKey = remembered(<E extends Entry, C extends Call>({ calls, famil
   return indexBy(changes, (call) => family.effectOf(call).map(({ key }) => key));
 });
 
+const noCalls: never[] = [];
+
 /** The recorded calls that added or removed an entry, oldest first. */
 export function changesTo<E extends Entry, C extends Call>(parent: Parent<E, C>, { key }: Entry): C[] {
-  return changesByKey(parent).get(key) ?? [];
+  return changesByKey(parent).get(key) ?? noCalls;
 }
+
+const byAction = remembered((changes: Call[]) => indexBy(changes, ({ action }) => [action]));
 
 /** The last call up to `time` that added the entry, or removed it. */
 export function lastCallOn<E extends Entry, C extends Call>(
@@ -31,7 +37,8 @@ export function lastCallOn<E extends Entry, C extends Call>(
   entry: Entry,
   time = Number.POSITIVE_INFINITY,
 ): C | undefined {
-  return changesTo(parent, entry).findLast((call) => call.action === parent.family.writes[verb] && call.time <= time);
+  const calls = (byAction(changesTo(parent, entry)).get(parent.family.writes[verb]) ?? []) as C[];
+  return calls[sortedLastIndexBy<{ time: number }>(calls, { time }, (call) => call.time) - 1];
 }
 
 /** A repair that puts a rule back does not become its maker. */

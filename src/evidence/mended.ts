@@ -5,9 +5,10 @@ import { declarationsOf } from '../model/declaration.ts';
 import { type Entry, entriesWithout, includesEntry } from '../model/entry.ts';
 import { indexBy } from '../model/index-by.ts';
 import type { LiveGroup } from '../model/live.ts';
+import { remembered } from '../model/remembered.ts';
 import type { Rule } from '../model/rule.ts';
 import type { Wish as AnyWish } from '../model/source.ts';
-import { remembered, type Subject } from './evidence.ts';
+import type { Subject } from './evidence.ts';
 
 type Wish = AnyWish<Rule>;
 type Known = Pick<Subject<LiveGroup>, 'id' | 'calls' | 'declared' | 'live'>;

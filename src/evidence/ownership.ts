@@ -13,8 +13,9 @@ import { type Entry, sharedEntries } from '../model/entry.ts';
 import type { Resource } from '../model/finding.ts';
 import { indexBy } from '../model/index-by.ts';
 import type { Change, Plan } from '../model/plan.ts';
+import { remembered } from '../model/remembered.ts';
 import type { Toolchain } from '../model/toolchain.ts';
-import { type Evidence, type Group, type Parent, remembered, type Subject } from './evidence.ts';
+import type { Evidence, Group, Parent, Subject } from './evidence.ts';
 
 interface Ownership<E extends Entry> {
   /** The resources that claim entries by themselves, in every state. */

@@ -85,7 +85,7 @@ function unplayedBy({ steps }: Fix, { next }: Proof): string | undefined {
   const [other] = steps.filter(isSourceEdit).flatMap((edit) => {
     const address = edit.op === 'declare' ? edit.beside : ['remove', 'add-block'].includes(edit.op) && edit.address;
     const edited = address || (edit.op === 'delete' && !splitAddress(edit.address).key && edit.address);
-    return edited ? instancesOfBlock(next, edited).filter((one) => !played.has(one.address)) : [];
+    return edited ? (instancesOfBlock(next, edited).find((one) => !played.has(one.address)) ?? []) : [];
   });
   return (
     other &&
@@ -138,12 +138,10 @@ const takesCommand = (step: Step, { setting }: Scene): boolean =>
 const canEdit = (steps: Step[], { source }: Scene): boolean =>
   steps.filter(isSourceEdit).every((edit) => source?.splicesFor(edit));
 
-/** A rename only serves to do without commands, and only in code that is known to be the user's. */
-function isPractical(added: Step[], isNamed: boolean, scene: Scene): boolean {
-  const renamed = added.flatMap((step) => (step.op === 'rename' ? step.address : []));
-  const isWorthRenaming = (address: string): boolean =>
-    isNamed && isInstalled(scene.evidence, address) === false && !added.some((step) => takesCommand(step, scene));
-  return renamed.every(isWorthRenaming) && (!scene.source || canEdit(added, scene));
+/** A rename only serves to do without commands. */
+function isPractical(added: Step[], scene: Scene): boolean {
+  const isInVain = added.some(({ op }) => op === 'rename') && added.some((step) => takesCommand(step, scene));
+  return !isInVain && (!scene.source || canEdit(added, scene));
 }
 
 /** One complete fix as it is to be shown, or what is wrong with it. */
@@ -191,7 +189,7 @@ function offersOf(start: Fix, on: Subject | Resource, evidence: Evidence): Offer
   for (const complete of stack ? completions(stack, start) : [() => start]) {
     const one = complete();
     const added = difference(one?.steps ?? [], start.steps);
-    const answer = one && isPractical(added, start.blanks.length === 0, scene) ? played(one, scene) : reason;
+    const answer = one && isPractical(added, scene) ? played(one, scene) : reason;
     if (typeof answer === 'string') reason = answer;
     else offers.push(answer);
     // Without the source an edit may turn out to be impossible, so the next way is offered too.

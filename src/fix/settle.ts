@@ -1,4 +1,5 @@
 import { range, uniq, uniqBy } from 'es-toolkit';
+import { isInstalled } from '../evidence/ownership.ts';
 import { blockOf, renamed, splitAddress, withoutKey } from '../model/address.ts';
 import { type Entry, entriesWithout, sharedEntries } from '../model/entry.ts';
 import { ask, createFirst, type Fix, fix, inTurn } from '../model/fix.ts';
@@ -6,7 +7,7 @@ import { keyOf } from '../model/hcl.ts';
 import { prove } from './prove.ts';
 import { actionOf, type Edited, edited } from './replan.ts';
 import { instancesOfBlock, type Stack } from './stack.ts';
-import { freeName, takeOver } from './take-over.ts';
+import { freeName, takeOver, toBeRenamed } from './take-over.ts';
 
 /** An order of a counted list that leaves each item which stays at the index that it has in the state. */
 function reordering(next: Edited): Fix | undefined {
@@ -29,7 +30,7 @@ function reordering(next: Edited): Fix | undefined {
 }
 
 /** A resource that wants some entries that are live and some that are not can neither create nor import them. */
-function splitting(next: Edited): Fix | undefined {
+function splitting(next: Edited, mayRename: (address: string) => boolean): Fix | undefined {
   const { fixes } = next.parent.family;
   const isAlone = (address: string): boolean =>
     !address.includes('[') && instancesOfBlock(next, address).every((one) => one.address === address);
@@ -42,7 +43,8 @@ function splitting(next: Edited): Fix | undefined {
     const title = `Rename it from ${splitAddress(address).resource} to ${name}.`;
     return [split.fix, fix(title, ask(address, []), { op: 'rename', address, name }, asks)];
   });
-  return splits.length > 0 ? inTurn(...splits) : undefined;
+  const all = splits.length > 0 ? inTurn(...splits) : undefined;
+  return all?.steps.every((step) => step.op !== 'rename' || mayRename(step.address)) ? all : undefined;
 }
 
 /** The replacements that still go wrong. A destroy that comes last cuts nothing, and is sent with its own values. */
@@ -68,11 +70,17 @@ function creatingFirst(stack: Stack, start: Fix): Fix {
   );
 }
 
-/** The ways to complete a fix, each to be proved. Those that fit in a pull request come first. */
+/** The ways to complete a fix, each to be proved. Those that fit in a pull request come first. Only the user's own code is renamed. */
 export function completions(stack: Stack, start: Fix): (() => Fix | undefined)[] {
+  const mayRename = (address: string): boolean =>
+    start.blanks.length === 0 && isInstalled(stack.evidence, address) === false;
   const after = ({ steps }: Fix): Edited => edited(stack, steps);
-  const byBlocks = (first: Fix): Fix => creatingFirst(stack, inTurn(first, takeOver(after(first), false)));
-  const then = (more: Fix | undefined, complete: (fix: Fix) => Fix): Fix | undefined =>
+  // A rename moves every instance of a block, so one that cannot be offered is not worked out.
+  function byBlocks(first: Fix): Fix | undefined {
+    const next = after(first);
+    return toBeRenamed(next).every(mayRename) ? creatingFirst(stack, inTurn(first, takeOver(next, false))) : undefined;
+  }
+  const then = (more: Fix | undefined, complete: (fix: Fix) => Fix | undefined): Fix | undefined =>
     more && complete(inTurn(start, more));
   function byCommands(): Fix {
     const plain = inTurn(start, takeOver(after(start), true));
@@ -82,7 +90,7 @@ export function completions(stack: Stack, start: Fix): (() => Fix | undefined)[]
   return [
     () => start,
     () => then(reordering(after(start)), byBlocks),
-    () => then(splitting(after(start)), byBlocks),
+    () => then(splitting(after(start), mayRename), byBlocks),
     () => byBlocks(start),
     byCommands,
   ];

@@ -1,5 +1,5 @@
 import { uniq } from 'es-toolkit';
-import { type Evidence, type Parent, remembered } from '../evidence/evidence.ts';
+import type { Evidence, Parent } from '../evidence/evidence.ts';
 import { currentEntries } from '../evidence/history.ts';
 import { holdersOf, liveBeforePlan, ownershipOf, plannedOn, toolchainOf } from '../evidence/ownership.ts';
 import { blockOf, splitAddress } from '../model/address.ts';
@@ -8,6 +8,7 @@ import { distinctEntries, type Entry, entriesWithout, sharedEntries } from '../m
 import type { Fix } from '../model/fix.ts';
 import { indexBy } from '../model/index-by.ts';
 import type { Change } from '../model/plan.ts';
+import { remembered } from '../model/remembered.ts';
 
 /** One address: what the state has there once it is refreshed, and what the configuration asks for. */
 export interface Slot {

@@ -79,6 +79,14 @@ function assign(next: Edited, alsoNeedy: string[]) {
   return { moves, forgotten, imported, parked, dropped, host };
 }
 
+/** The resources that are still declared, and so need a new name before a block can move or forget them. */
+export function toBeRenamed(next: Edited): string[] {
+  const { moves, forgotten, parked } = assign(next, []);
+  return [...moves.map(({ from }) => from), ...forgotten, ...parked].flatMap(({ address, wants }) =>
+    wants ? address : [],
+  );
+}
+
 /**
  * The moves, imports and the like with which each resource comes to hold the live entries that it asks for. Those in
  * `alsoNeedy` have theirs made live first.

@@ -1,11 +1,12 @@
 import { uniq } from 'es-toolkit';
 import { breath } from '../../evidence/applies.ts';
-import { type Parent, remembered } from '../../evidence/evidence.ts';
+import type { Parent } from '../../evidence/evidence.ts';
 import { callsTo, changesTo, currentEntries, lastCallOn, lastingRemovals } from '../../evidence/history.ts';
 import { isListedByHolder, ownersOf, predates } from '../../evidence/ownership.ts';
 import { byTerraform, type Call, rulesOf } from '../../model/call.ts';
 import { distinctEntries, type Entry, entriesWithout, includesEntry, sameEntries } from '../../model/entry.ts';
 import { indexBy } from '../../model/index-by.ts';
+import { remembered } from '../../model/remembered.ts';
 import { minute } from '../../model/time.ts';
 /** Entries that were removed, put back, and removed again by the same caller. */
 export interface Flap {
@@ -82,10 +83,13 @@ export function isMutual(parent: Parent, { added, removed }: Flap): boolean {
   );
 }
 
+const placesIn = remembered((calls: Call[]) => new Map(calls.map((call, place) => [call, place])));
+
 /** The add of a slot that held the very same already, where that was the last change before a removal. */
 export function secondAddBefore(parent: Parent, entry: Entry, removal: Call): Call | undefined {
   const changes = parent.family.slots ? changesTo(parent, entry) : [];
-  const adds = callsTo(parent, 'add', changes.slice(0, Math.max(changes.indexOf(removal), 0)).slice(-2));
+  const place = placesIn(changes).get(removal) ?? 0;
+  const adds = callsTo(parent, 'add', changes.slice(Math.max(place - 2, 0), place));
   const isCreate = (call: Call): boolean => byTerraform(call) && !('isReplace' in call && call.isReplace);
   return adds.length === 2 && adds.every(isCreate) ? adds[1] : undefined;
 }

@@ -1,6 +1,6 @@
 import { uniq } from 'es-toolkit';
 import { breath } from '../../evidence/applies.ts';
-import { type Evidence, type Parent, remembered, type Subject } from '../../evidence/evidence.ts';
+import type { Evidence, Parent, Subject } from '../../evidence/evidence.ts';
 import { currentEntries, follows, lastCallOn, requestedBy } from '../../evidence/history.ts';
 import { isListedByHolder, ownersOf, toolchainOf } from '../../evidence/ownership.ts';
 import { resourceTypes } from '../../families/index.ts';
@@ -9,6 +9,7 @@ import { type Call, type RuleCall, succeeded } from '../../model/call.ts';
 import type { Claim } from '../../model/declaration.ts';
 import { type Entry, sharedEntries } from '../../model/entry.ts';
 import { ask, type Fix, fix, type Part } from '../../model/fix.ts';
+import { remembered } from '../../model/remembered.ts';
 import type { Rule } from '../../model/rule.ts';
 import { isLive, type Problem } from '../cause.ts';
 

@@ -8,6 +8,7 @@ import type { Holder } from '../../model/declaration.ts';
 import { type Entry, entriesWithout, outsideSlotsOf } from '../../model/entry.ts';
 import type { Severity } from '../../model/finding.ts';
 import { ask, type Fix, fix, ignoreChanges, inTurn, type Part } from '../../model/fix.ts';
+import { indexBy } from '../../model/index-by.ts';
 import { minute } from '../../model/time.ts';
 import { declares, noAccountDoubt, type Problem, type SharedCause } from '../cause.ts';
 import { surroundingsOf } from '../surroundings.ts';
@@ -116,8 +117,8 @@ function inCalls(parent: Parent, evidence: Evidence): Problem[] {
     : live && evidence.states.readable.length === 0 && slots?.adoption?.isDefault(live);
   if (!first || !live || !isDefault) return [];
   const current = currentEntries(parent).filter(({ origin }) => origin !== 'fixed');
-  return uniq(removals.map(({ call }) => applyOf(call))).flatMap((apply) => {
-    const [start] = callsTo(parent, 'remove', apply).filter(succeeded);
+  return [...indexBy(removals, ({ call }) => [applyOf(call)[0]?.id ?? '']).values()].flatMap((same) => {
+    const [start] = callsTo(parent, 'remove', same[0] ? applyOf(same[0].call) : []).filter(succeeded);
     const isOlder = (entry: Entry): boolean => (lastCallOn(parent, 'add', entry)?.time ?? 0) < (start?.time ?? 0);
     if (!start || current.some(isOlder)) return [];
     function isTaken(entry: Entry): boolean {
@@ -125,9 +126,7 @@ function inCalls(parent: Parent, evidence: Evidence): Problem[] {
       const maker = lastCallOn(parent, 'add', entry, start?.time);
       return maker ? !byTerraform(maker) : family.isStock?.(entry) === true;
     }
-    const taken = removals.filter(
-      ({ call, entries }) => applyOf(call) === apply && outsideSlotsOf(entries, current).some(isTaken),
-    );
+    const taken = same.filter(({ entries }) => outsideSlotsOf(entries, current).some(isTaken));
     const lost = taken.flatMap(({ call, entries }) =>
       entries.filter((entry) => lastCallOn(parent, 'remove', entry) === call),
     );

@@ -1,9 +1,10 @@
-import { type Evidence, remembered } from '../../evidence/evidence.ts';
+import type { Evidence } from '../../evidence/evidence.ts';
 import { moduleSteps, splitAddress, withoutKey } from '../../model/address.ts';
 import type { DeclaredGroup } from '../../model/declaration.ts';
 import { type Edit, fix } from '../../model/fix.ts';
 import { indexBy } from '../../model/index-by.ts';
 import { changesOf, type Plan } from '../../model/plan.ts';
+import { remembered } from '../../model/remembered.ts';
 import type { Cause, Problem } from '../cause.ts';
 
 /** Equal for two groups that differ in nothing which would force a replacement, apart perhaps from the VPC. */

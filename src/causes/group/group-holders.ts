@@ -1,4 +1,4 @@
-import { type Evidence, type Group, remembered } from '../../evidence/evidence.ts';
+import type { Evidence, Group } from '../../evidence/evidence.ts';
 import { lastCallOn } from '../../evidence/history.ts';
 import { retriesEndAt } from '../../families/index.ts';
 import { effectOf } from '../../families/rule/calls.ts';
@@ -15,6 +15,7 @@ import type { Fact } from '../../model/finding.ts';
 import { indexBy } from '../../model/index-by.ts';
 import type { LiveInterface } from '../../model/live.ts';
 import { type Change, changesOf, destroys, type Plan } from '../../model/plan.ts';
+import { remembered } from '../../model/remembered.ts';
 import type { Rule } from '../../model/rule.ts';
 import { deferralsOf, letsGoFirst } from '../lifecycle.ts';
 

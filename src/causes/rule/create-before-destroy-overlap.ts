@@ -5,6 +5,8 @@ import { byTerraform } from '../../model/call.ts';
 import { type Claim, referenceTo } from '../../model/declaration.ts';
 import { entriesWithout, sharedEntries } from '../../model/entry.ts';
 import { ask, fix } from '../../model/fix.ts';
+import { indexBy } from '../../model/index-by.ts';
+import { remembered } from '../../model/remembered.ts';
 import { describeRules, describeTraffic, legacyRuleType, type Rule } from '../../model/rule.ts';
 import { has } from '../../model/toolchain.ts';
 import type { Cause, Problem } from '../cause.ts';
@@ -30,6 +32,14 @@ function replacedRequest({ call, requested, makers: [maker, ...others] }: Duplic
   return shapes.size === 1 && listed(maker.rules) !== listed(requested) ? maker.rules : undefined;
 }
 
+/** The same for the duplicates of one apply on the rules of one call. */
+const batchOf = ({ parent, call, makers }: Duplicate): string => `${parent.applyOf(call)[0]?.id} ${makers[0]?.id}`;
+
+const requestsIn = remembered((group: Duplicate['parent']): Map<string, Set<string>> => {
+  const batches = indexBy(duplicatesOn(group), (duplicate) => [batchOf(duplicate)]);
+  return new Map([...batches].map(([batch, same]) => [batch, new Set(same.map(({ requested }) => listed(requested)))]));
+});
+
 function overlapping(evidence: Evidence): Problem[] {
   return evidence.groups.flatMap(duplicatesOn).flatMap((duplicate) => {
     const { parent: group, call, requested, inTheWay, makers, twin, owners } = duplicate;
@@ -43,13 +53,7 @@ function overlapping(evidence: Evidence): Problem[] {
       (maker) => byTerraform(maker) && maker.caller.principal !== call.caller.principal,
     );
     // One resource is replaced by one. Several requests for its rules are a split into new resources.
-    const isSplit = duplicatesOn(group).some(
-      (other) =>
-        !owner &&
-        other.makers[0] === makers[0] &&
-        group.applyOf(call).includes(other.call) &&
-        listed(other.requested) !== listed(requested),
-    );
+    const isSplit = !owner && (requestsIn(group).get(batchOf(duplicate))?.size ?? 0) > 1;
     if (!oldRules || (!call.address && (twin || byAnotherCaller || isSplit))) return [];
     if (group.live && entriesWithout(oldRules, live).length > 0) return [];
     const oldOwner = owner ?? unmarked;

@@ -1,11 +1,12 @@
 import { uniq } from 'es-toolkit';
-import { type Group, remembered } from '../../evidence/evidence.ts';
+import type { Group } from '../../evidence/evidence.ts';
 import { requestedBy } from '../../evidence/history.ts';
 import { ownershipOf, ownersOf } from '../../evidence/ownership.ts';
 import { effectOf } from '../../families/rule/calls.ts';
 import { byTerraform, type Call, callsOf, succeeded } from '../../model/call.ts';
 import { fix } from '../../model/fix.ts';
 import { indexBy } from '../../model/index-by.ts';
+import { remembered } from '../../model/remembered.ts';
 import { describeRules, describeTraffic, type Rule } from '../../model/rule.ts';
 import type { Cause, Problem } from '../cause.ts';
 import { isFromLastApply } from '../entries/requests.ts';

@@ -1,7 +1,10 @@
+import { uniq } from 'es-toolkit';
 import { inOrder } from '../../families/index.ts';
 import { byTerraform, type Call, isResourceId } from '../../model/call.ts';
 import type { Finding } from '../../model/finding.ts';
+import { indexBy } from '../../model/index-by.ts';
 import type { Clue } from '../../model/output.ts';
+import { remembered } from '../../model/remembered.ts';
 import { requestIdPattern } from '../../sources/output/error-text.ts';
 
 export function clueOf(word: string): Clue | undefined {
@@ -15,17 +18,28 @@ export function idsOf({ requestId, resources }: Clue): string[] {
   return requestId ? [requestId, ...resources] : resources;
 }
 
+const indexOf = remembered((calls: Call[]) => {
+  const named = indexBy(calls, ({ id, requestId = id, resource }) => uniq([id, requestId, resource]));
+  const on = (resources: string[]): Call[] => inOrder(resources.flatMap((resource) => named.get(resource) ?? []));
+  // The errors that name no resource all share one list of suspects.
+  const lastFailuresOn = remembered((suspects: string[]) => [
+    ...new Map(
+      on(suspects).flatMap((call) => (byTerraform(call) && call.error?.message ? [[call.error.message, call]] : [])),
+    ),
+  ]);
+  return { named, on, lastFailuresOn };
+});
+
 /**
  * The calls that a clue stands for. An error may have no request id, or be too new for CloudTrail. Then the latest call
  * that failed in the same words stands for it, since Terraform repeats a failed call on every apply.
  */
-export function callsBehind({ requestId, resources, suspects, text }: Clue, calls: Call[]): Call[] {
-  const exact = calls.filter((call) => requestId && [call.requestId, call.id].includes(requestId));
-  if (exact.length > 0) return exact;
-  if (!text) return calls.filter((call) => resources.includes(call.resource));
-  const failedAlike = ({ resource, error }: Call): boolean =>
-    Boolean(error?.message && text.includes(error.message) && suspects?.includes(resource));
-  return inOrder(calls.filter((call) => byTerraform(call) && failedAlike(call))).slice(-1);
+export function callsBehind({ requestId, resources, suspects = [], text }: Clue, calls: Call[]): Call[] {
+  const { named, on, lastFailuresOn } = indexOf(calls);
+  const exact = requestId && named.get(requestId);
+  if (exact) return exact;
+  if (!text) return on(resources);
+  return inOrder(lastFailuresOn(suspects).flatMap(([message, call]) => (text.includes(message) ? call : []))).slice(-1);
 }
 
 export function unseen(clues: Clue[], calls: Call[]): Clue[] {
@@ -38,16 +52,15 @@ export function withAddresses(calls: Call[], clues: Clue[]): Call[] {
   return calls.map((call) => (addresses.get(call) ? { ...call, address: addresses.get(call) } : call));
 }
 
-export function isAbout({ resource, events }: Finding, ids: string[]): boolean {
-  return (
-    ids.includes(resource.id) || events.some(({ id, requestId = id }) => ids.includes(id) || ids.includes(requestId))
-  );
+export function isAbout({ resource, events }: Finding, ids: Set<string>): boolean {
+  return ids.has(resource.id) || events.some(({ id, requestId = id }) => ids.has(id) || ids.has(requestId));
 }
 
 /** A finding on the request's resource may be about something else, so it does not answer a request id. */
 export function unanswered(clues: Clue[], findings: Finding[]): Clue[] {
   return clues.filter(
-    ({ requestId, resources }) => !findings.some((finding) => isAbout(finding, requestId ? [requestId] : resources)),
+    ({ requestId, resources }) =>
+      !findings.some((finding) => isAbout(finding, new Set(requestId ? [requestId] : resources))),
   );
 }
 

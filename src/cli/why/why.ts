@@ -32,7 +32,7 @@ function only(verdicts: Verdict[], clues: Clue[], all: Call[]): Verdict[] {
   return verdicts.map((verdict) => {
     // A call that gives a group by name is filed under that group's id.
     const subjects = verdict.evidence.subjects.filter(({ calls }) => calls.some(({ id }) => asked.has(id)));
-    const ids = [...resources, ...asked, ...subjects.map(({ id }) => id)];
+    const ids = new Set([...resources, ...asked, ...subjects.map(({ id }) => id)]);
     return {
       ...verdict,
       findings: verdict.findings.filter((finding) => isAbout(finding, ids)),
@@ -74,12 +74,11 @@ function uncovered(
   findings: Finding[],
   hasPlan: boolean,
 ): Unchecked[] {
-  const isExplained = (clue: Clue): boolean => {
-    const resources = resourcesBehind([clue], calls);
-    return findings.some(
-      ({ resource, addresses }) => resources.includes(resource.id) || addresses.includes(clue.address ?? ''),
-    );
-  };
+  const explained = new Set(findings.flatMap(({ resource, addresses }) => [resource.id, ...addresses]));
+  const isExplained = (clue: Clue): boolean =>
+    [...resourcesBehind([clue], calls), clue.address ?? ''].some((one) => explained.has(one));
+  const edited = new Set(operations.flatMap(({ address, verb }) => (verb === 'create' ? [] : address)));
+  const removers = new Set(calls.flatMap(({ address, action }) => (isAdd(action) ? [] : address)));
   const named = (clue: Clue): string => `Terraform's error "${nameOfError(clue)}"`;
   const isBlind = ({ incomplete, fromOutput, action }: Call): boolean => !!incomplete && !!fromOutput && isAdd(action);
   // An edit revokes first, and the output does not say what.
@@ -89,8 +88,8 @@ function uncovered(
     !!error &&
     // A route or an association is changed in one call.
     (action === 'authorize' || action === 'add-acl-rule') &&
-    operations.some((one) => one.address === address && one.verb !== 'create') &&
-    !calls.some((call) => call.address === address && !isAdd(call.action));
+    edited.has(address ?? '') &&
+    !removers.has(address);
   return [
     ...calls.filter(isCutUnseen).map(({ address }) => ({
       what: `what ${address} revoked before it failed`,

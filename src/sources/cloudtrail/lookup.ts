@@ -87,7 +87,7 @@ export async function callsNamed(lookup: Lookup, names: string[], bounds: Bounds
 
 /**
  * A query takes one attribute. In a quiet account one query for all writes covers everything. A busy one needs a query
- * for each name, which takes at least eight seconds.
+ * for each name, at half a second each.
  */
 export async function recentCalls(lookup: Lookup, bounds: Bounds): Promise<Events> {
   const attribute = { AttributeKey: 'ReadOnly' as const, AttributeValue: 'false' };

@@ -1,4 +1,6 @@
 import { partition, uniq } from 'es-toolkit';
+import { splitAddress } from '../../model/address.ts';
+import { indexBy } from '../../model/index-by.ts';
 import type { Clue, Operation } from '../../model/output.ts';
 import { operationsIn, plain, withoutKeys } from './run.ts';
 
@@ -11,14 +13,13 @@ const concernsUs =
 const errorStart = /^(?=(?:Error: |Warning: |\* \S+: ))/m;
 
 /** Before 0.15 an error gives only the block, without module or key, and the error of a delete never gives even that. */
-function addressIn(error: string, resources: string[], unfinished: Operation[]): string | undefined {
+function addressIn(error: string, resources: string[], unfinished: Map<string, Operation[]>): string | undefined {
   const stated = /^ *with (\S.*), *$/m.exec(error)?.[1] ?? /^\* (\S+?)(?: \(destroy\))?: /.exec(error)?.[1];
   if (stated) return stated.replace(/\.(\d+)$/, '[$1]');
   const [, file, type, name] = /\bon (\S+) line \d+, in resource "(\S+)" "(\S+)"/.exec(error) ?? [];
-  const isOfBlock = (address: string): boolean => `.${address.replace(/\[[^\]]*\]$/, '')}`.endsWith(`.${type}.${name}`);
-  const [only, another] = unfinished.filter(({ address, verb, id = '' }) =>
-    verb === 'destroy' ? !file && resources.includes(id) : file && isOfBlock(address),
-  );
+  const [only, another] = file
+    ? (unfinished.get(`${type}.${name}`) ?? [])
+    : resources.flatMap((id) => unfinished.get(id) ?? []);
   if (only) return another ? undefined : only.address;
   return file && !/[/\\]/.test(file) ? `${type}.${name}` : undefined;
 }
@@ -40,7 +41,9 @@ export interface Run {
 export function readRun(output: string): Run {
   const text = plain(output);
   const operations = operationsIn(text);
-  const unfinished = operations.filter(({ endsAt }) => endsAt === undefined);
+  const unfinished = indexBy(operations, ({ address, verb, id = '', endsAt }) =>
+    endsAt === undefined ? [verb === 'destroy' ? id : splitAddress(address).resource] : [],
+  );
   const mentioned = uniq(text.match(resourceIds) ?? []);
   const blocks = text.split(errorStart);
   // Terraform 0.11 lists its errors under one that says only that.

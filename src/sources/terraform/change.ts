@@ -136,6 +136,7 @@ export function readChange(
     uniq(
       configuration
         .referencesOf(planned, name)
+        .flat()
         .flatMap(({ target, indirect }) => (indirect && !target.resource.startsWith('data.') ? [] : target.address)),
     );
   const references = Object.fromEntries(

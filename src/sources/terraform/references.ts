@@ -1,6 +1,8 @@
+import { memoize, uniq } from 'es-toolkit';
 import { objectOf, objectsOf, textsOf, type Values } from '../../input/values.ts';
 import { keyPattern, moduleSteps, splitAddress, withoutKey } from '../../model/address.ts';
 import { indexBy } from '../../model/index-by.ts';
+import { remembered } from '../../model/remembered.ts';
 import type { PendingId } from './world.ts';
 
 /** One instance in a plan's `resource_changes`. */
@@ -25,6 +27,27 @@ export interface Reference {
   /** Reached through a local value or an unnamed output, which a plan does not show: one of the things it may be. */
   indirect?: boolean;
 }
+
+/**
+ * In lists that the instances of a block share, so that one who refers to a thousand others costs no more than one who
+ * refers to one. What follows from a list is worked out once.
+ */
+export type References = Reference[][];
+
+const asIndirect = remembered((list: Reference[]): Reference[] =>
+  list.every(({ indirect }) => indirect) ? list : list.map((found) => ({ ...found, indirect: true })),
+);
+const idsAmong = remembered((list: Reference[]) =>
+  asIndirect(list.filter(({ attribute }) => attribute?.endsWith('id') ?? true)),
+);
+const withAttribute = remembered((list: Reference[]) =>
+  memoize((attribute?: string) => list.map((found) => ({ ...found, attribute: found.attribute ?? attribute }))),
+);
+const byInstanceKey = remembered((list: Reference[]) =>
+  indexBy(list, ({ target, indirect }) =>
+    indirect ? [] : uniq([target.key, moduleSteps(target.module).at(-1)?.key ?? '']),
+  ),
+);
 
 /** Where an expression stands: its module instance, and the block and key that `each` and `count` refer to. */
 interface Place {
@@ -62,7 +85,7 @@ export interface Configuration {
   /** The module calls around a resource, outermost first. */
   callsAround(planned: Planned): Values[];
   /** Every instance that an attribute may refer to, across variables and outputs. */
-  referencesOf(planned: Planned, attribute: string): Reference[];
+  referencesOf(planned: Planned, attribute: string): References;
   /** The same for an id that the source has shown an attribute to hold. */
   referenceTo(id: PendingId, from: Planned, attribute: string): Reference | undefined;
 }
@@ -74,7 +97,7 @@ export function readConfiguration(configuration: unknown, instances: Planned[]):
     instances.map((planned) => [`${planned.module} ${planned.resource}${planned.key}`, planned]),
   );
   const within = indexBy(instances, ({ module }) => ['', ...moduleSteps(module).map((step) => step.module)]);
-  const reachable = new Map<string, Reference[]>();
+  const lists = new Map<string, References>();
   const modulesByCall = indexBy(within.keys(), (module) => [withoutKey(module)]);
   const instancesOf = (call: string): string[] => modulesByCall.get(call) ?? [];
   const blocks = new Map<Values, Map<unknown, Values>>();
@@ -93,8 +116,14 @@ export function readConfiguration(configuration: unknown, instances: Planned[]):
     return blocks.get(body)?.get(resource) ?? {};
   }
 
+  /** Empty while it is being worked out, since modules may refer to each other. */
+  function shared(name: string, workOut: () => References): References {
+    if (!lists.has(name)) lists.set(name, []).set(name, workOut());
+    return lists.get(name) ?? [];
+  }
+
   /** What the module's call passes for one variable, or for them all. */
-  function passed(module: string, variable: string | undefined, depth: number): Reference[] {
+  function passed(module: string, variable: string | undefined, depth: number): References {
     const [step, outer] = moduleSteps(module).reverse();
     const block = callsTo(module).at(-1);
     if (!step || !block) return [];
@@ -111,64 +140,54 @@ export function readConfiguration(configuration: unknown, instances: Planned[]):
   }
 
   /** All that a local value could refer to. Rules and routes are left out: they are many, and nothing takes its id from one. */
-  function reachableIn(module: string): Reference[] {
-    if (!reachable.has(module)) {
-      reachable.set(module, []);
+  function reachableIn(module: string): References {
+    return shared(`locals ${module}`, () => {
       const own = (within.get(module) ?? []).filter(({ type }) => !/_(rule|route|association)$/.test(type));
-      const references = [...own.map((target) => ({ target })), ...passed(module, undefined, 0)];
-      reachable.set(
-        module,
-        references.map((reference) => ({ ...reference, indirect: true })),
-      );
-    }
-    return reachable.get(module) ?? [];
+      return uniq([own.map((target) => ({ target })), ...passed(module, undefined, 0)].map(asIndirect));
+    });
   }
 
-  function follow(expression: unknown, place: Place, depth: number): Reference[] {
+  /** One output of a module instance or, without a name, those that may be ids. */
+  function outputOf(module: string, name: string | undefined, depth: number): References {
+    const outputs = objectOf(bodyOf(module).outputs);
+    const inModule = (output: unknown): References =>
+      follow(objectOf(output).expression, { module, block: {}, key: '' }, depth + 1);
+    return name ? inModule(outputs[name]) : Object.values(outputs).flatMap(inModule).map(idsAmong);
+  }
+
+  function follow(expression: unknown, place: Place, depth: number): References {
     const references = depth > 20 ? [] : mostSpecific(referencesIn(expression));
     // `x[each.key]` and `x[count.index]` show as two references, and pick the instance with this block's own key.
     // A plan hides any arithmetic on the index, which shows only in the two counts being different.
     const ownKey = (count: number): string =>
       references.includes('each.key') || (references.includes('count.index') && count === place.count) ? place.key : '';
-    return references.flatMap((reference): Reference[] => {
+    return references.flatMap((reference): References => {
       const [, name = '', stated, attribute] = referencePattern.exec(reference) ?? [];
       const [space, member = ''] = name.split('.');
       if (space === 'var') return passed(place.module, member, depth);
       if (space === 'local') return reachableIn(place.module);
       if (name === 'each.value') {
         const collection = follow(place.block.for_each_expression, { ...place, block: {} }, depth + 1);
-        const own = collection.filter(
-          ({ target, indirect }) => !indirect && (target.key === place.key || target.module.endsWith(place.key)),
-        );
-        return (own.length > 0 ? own : collection).map((found) => ({
-          ...found,
-          attribute: found.attribute ?? attribute,
-        }));
+        const own = collection.flatMap((list) => byInstanceKey(list).get(place.key) ?? []);
+        return (own.length > 0 ? [own] : collection).map((list) => withAttribute(list)(attribute));
       }
       if (space === 'module') {
         const prefix = `${place.module && `${place.module}.`}${name}`;
         const all = instancesOf(prefix);
-        const modules = all.includes(prefix + (stated ?? ownKey(all.length)))
-          ? [prefix + (stated ?? ownKey(all.length))]
-          : all;
-        return modules.flatMap((module) => {
-          const outputs = objectOf(bodyOf(module).outputs);
-          const inModule = (output: unknown): Reference[] =>
-            follow(objectOf(output).expression, { module, block: {}, key: '' }, depth + 1);
-          if (attribute) return inModule(outputs[attribute]);
-          const ids = Object.values(outputs)
-            .flatMap(inModule)
-            .filter((found) => found.attribute?.endsWith('id') ?? true);
-          return ids.map((found) => ({ ...found, indirect: true }));
-        });
+        const picked = prefix + (stated ?? ownKey(all.length));
+        if (within.has(picked)) return outputOf(picked, attribute, depth);
+        return shared(`${prefix} ${attribute}`, () => [
+          uniq(all.flatMap((module) => outputOf(module, attribute, depth))).flat(),
+        ]);
       }
       const all = byResource.get(`${place.module} ${name}`) ?? [];
       const picked = byAddress.get(`${place.module} ${name}${stated ?? ownKey(all.length)}`);
-      return (picked ? [picked] : all).map((target) => ({ target, attribute }));
+      if (picked) return [[{ target: picked, attribute }]];
+      return shared(`${place.module} ${name} ${attribute}`, () => [all.map((target) => ({ target, attribute }))]);
     });
   }
 
-  function referencesOf(planned: Planned, attribute: string): Reference[] {
+  function referencesOf(planned: Planned, attribute: string): References {
     const block = blockOf(planned);
     return follow(
       objectOf(block.expressions)[attribute],
@@ -182,19 +201,36 @@ export function readConfiguration(configuration: unknown, instances: Planned[]):
     );
   }
 
+  const adoptersOf = memoize(({ type, by }: { type: string; by: string }) => {
+    const adopters = instances.filter((one) => one.type === type).reverse();
+    return new Map(
+      adopters.flatMap((one) =>
+        referencesOf(one, by)
+          .flat()
+          .map(({ target }) => [target, one] as const),
+      ),
+    );
+  });
+
   /** A VPC's default table, ACL or group goes by the address of the resource that adopts it. */
   function adopterOf(
     { target, attribute: member }: Reference,
     from: Planned,
     attribute: string,
   ): Reference | undefined {
-    const { type, by } = adoptions.get(member ?? `default_${attribute}`) ?? {};
-    if (!by || from.type === type || !target.type.endsWith('_vpc')) return undefined;
-    const adopter = instances.find(
-      (other) => other.type === type && referencesOf(other, by).some((reference) => reference.target === target),
-    );
+    const adoption = adoptions.get(member ?? `default_${attribute}`);
+    if (!adoption || from.type === adoption.type || !target.type.endsWith('_vpc')) return undefined;
+    const adopter = adoptersOf(adoption).get(target);
     return adopter && { target: adopter };
   }
+
+  const withAdopters = remembered((list: Reference[]) =>
+    memoize(
+      ({ planned, attribute }: { planned: Planned; attribute: string }) =>
+        list.map((reference) => adopterOf(reference, planned, attribute) ?? reference),
+      { getCacheKey: ({ planned, attribute }) => `${planned.type} ${attribute}` },
+    ),
+  );
 
   return {
     blockOf,
@@ -206,6 +242,6 @@ export function readConfiguration(configuration: unknown, instances: Planned[]):
     },
     callsAround: ({ module }) => callsTo(module),
     referencesOf: (planned, attribute) =>
-      referencesOf(planned, attribute).map((reference) => adopterOf(reference, planned, attribute) ?? reference),
+      referencesOf(planned, attribute).map((list) => withAdopters(list)({ planned, attribute })),
   };
 }

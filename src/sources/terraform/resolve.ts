@@ -1,13 +1,14 @@
-import { isEqual, uniq } from 'es-toolkit';
+import { isEqual, memoize, uniq } from 'es-toolkit';
 import { familiesOf, isHolderKind, resourceTypes } from '../../families/index.ts';
 import { targetArguments, targetTypes } from '../../families/route/route.ts';
 import { peerAttributes, ruleAttributes, trafficAttributes } from '../../families/rule/claims.ts';
 import { isTrue, listOf, objectOf, objectsOf, textsOf, type Values } from '../../input/values.ts';
 import { unknownIn } from '../../model/address.ts';
+import { remembered } from '../../model/remembered.ts';
 import { directions, legacyRuleType, unknownValue } from '../../model/rule.ts';
 import { digest } from '../../model/stand-in.ts';
 import { groupAttributes, networkBlocks } from './declarations.ts';
-import type { Configuration, Planned, Reference } from './references.ts';
+import type { Configuration, Planned, Reference, References } from './references.ts';
 
 /** For each attribute that holds ids, the types of resource that they can be of. */
 const idSources: [RegExp, RegExp][] = [
@@ -45,12 +46,20 @@ function addressesFor(attribute: string, references: Reference[]): string[] | un
   const pending = references
     .filter(({ target, attribute = 'id' }) => hasUnknown(target.unknown[attribute]))
     .filter((reference) => !reference.indirect || fits(reference) || mayHoldId(reference));
-  if (pending.length === 0 || !pending.every(fits)) return undefined;
+  if (!pending.every(fits)) return undefined;
   return uniq(
     pending.map(({ target, attribute = 'id' }) =>
       attribute === 'id' ? (target.adopts ?? target.address) : `${target.address}.${attribute}`,
     ),
   );
+}
+
+const addressesIn = remembered((list: Reference[]) => memoize((attribute: string) => addressesFor(attribute, list)));
+
+/** At least `most` of them, where there are as many. */
+function candidatesAmong(references: References, attribute: string, most: number): string[] {
+  const found = references.map((list) => addressesIn(list)(attribute));
+  return found.every((some) => some !== undefined) ? uniq(found.flatMap((some) => some.slice(0, most))) : [];
 }
 
 export interface Resolved {
@@ -68,12 +77,12 @@ export function resolve(planned: Planned, after: Values, configuration: Configur
   const unresolved: string[] = [];
   const lacking: string[] = [];
   const expressions = objectOf(configuration.blockOf(planned).expressions);
-  const candidates = (attribute: string, holder = attribute): string[] | undefined =>
-    addressesFor(attribute, configuration.referencesOf(planned, holder));
+  const candidates = (attribute: string, holder = attribute, most = Number.POSITIVE_INFINITY): string[] =>
+    candidatesAmong(configuration.referencesOf(planned, holder), attribute, most);
 
   /** A choice among several candidates would be a guess. */
   function resolveOne(attribute: string): boolean {
-    const [only, ...others] = candidates(attribute) ?? [];
+    const [only, ...others] = candidates(attribute, attribute, 2);
     if (!only || others.length > 0) return false;
     values[attribute] = /_(id|arn)$/.test(attribute) ? only : [...textsOf(after[attribute]), only];
     return true;
@@ -81,7 +90,7 @@ export function resolve(planned: Planned, after: Values, configuration: Configur
 
   /** True when every unknown member of the list has its address. */
   function resolveAll(attribute: string): boolean {
-    const addresses = candidates(attribute) ?? [];
+    const addresses = candidates(attribute);
     values[attribute] = [...textsOf(after[attribute]), ...addresses];
     // The provider hides a whole set for one unknown member. A new resource has nothing live to lose by that.
     const count =
@@ -126,7 +135,7 @@ export function resolve(planned: Planned, after: Values, configuration: Configur
 
   function resolveInline(direction: string): void {
     const marks = objectsOf(unknown[direction]);
-    const [only, ...others] = candidates('security_groups', direction) ?? [];
+    const [only, ...others] = candidates('security_groups', direction, 2);
     const onlyGroups =
       marks.length > 0 && marks.every(({ security_groups, description, ...rest }) => !hasUnknown(rest));
     const isResolved = onlyGroups && only && others.length === 0;
@@ -160,7 +169,7 @@ export function resolve(planned: Planned, after: Values, configuration: Configur
       leaveUnresolved(argument);
       return;
     }
-    const [only, another] = candidates('gateway_id', argument) ?? [];
+    const [only, another] = candidates('gateway_id', argument, 2);
     values[argument] = objectsOf(after[argument]).map((block, index) => {
       const filled = (name: string): string =>
         (!another && only) || unknownIn(`${address}.${argument}[${index}]`, name);
@@ -192,7 +201,7 @@ export function resolve(planned: Planned, after: Values, configuration: Configur
   }
   groupAttributes.filter(isSet).forEach(resolveAll);
   exhaustiveLists.filter((name) => isSet(name) && !resolveAll(name)).forEach(leaveUnresolved);
-  const nested = networkBlocks.filter(isSet).flatMap((name) => candidates('security_group_ids', name) ?? []);
+  const nested = networkBlocks.filter(isSet).flatMap((name) => candidates('security_group_ids', name));
   if (nested.length > 0) values.security_group_ids = nested;
   return { values, unresolved, lacking };
 }
