@@ -70,10 +70,15 @@ function creatingFirst(stack: Stack, start: Fix): Fix {
   );
 }
 
+/** A rename takes a `moved` block for each instance under any other parent too. */
+const mostMovedElsewhere = 50;
+
 /** The ways to complete a fix, each to be proved. Those that fit in a pull request come first. Only the user's own code is renamed. */
 export function completions(stack: Stack, start: Fix): (() => Fix | undefined)[] {
   const mayRename = (address: string): boolean =>
-    start.blanks.length === 0 && isInstalled(stack.evidence, address) === false;
+    start.blanks.length === 0 &&
+    isInstalled(stack.evidence, address) === false &&
+    instancesOfBlock(stack, address).length <= stack.slots.size + mostMovedElsewhere;
   const after = ({ steps }: Fix): Edited => edited(stack, steps);
   // A rename moves every instance of a block, so one that cannot be offered is not worked out.
   function byBlocks(first: Fix): Fix | undefined {
