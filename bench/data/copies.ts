@@ -7,7 +7,7 @@ type Json = any;
 
 const ids = /\b(?:sgr?|sgrule|vpn|cgw|vgw|rtb|rtbassoc|acl|subnet|eni|nat|igw|vpc|i)-[0-9a-f]{7,17}(?![0-9a-f])/g;
 const uuids = /\b[0-9a-f]{8}(?=(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})/g;
-const addresses = /^(?:\S+ +with |[^\w\n]*)(?=(?:module|data|aws_\w+)\.\S+[:,])/gm;
+const addresses = /^[^\w\n]*(?:with )?(?=(?:module|data|aws_\w+)\.\S+[:,])/gm;
 
 const hex = (copy: number, width: number): string => copy.toString(16).padStart(width, '0');
 const moduleOf = (copy: number): string => `module.copy[${copy}]`;

@@ -58,15 +58,20 @@ export function isMadeByPerson(parent: Parent, entry?: Entry): boolean {
   return last?.action === family.writes.add && last.caller.kind === 'person' && (!made || !live || made === live);
 }
 
+const seenById = remembered(<E extends Entry>(parent: Parent<E>): Map<string | undefined, E> => {
+  const { family, calls } = parent;
+  const seen = [
+    ...calls.flatMap((call) => (call.action === family.writes.modify ? [] : family.requestOf(call))),
+    ...ownershipOf(parent).standalone.flatMap(({ entries }) => entries),
+    ...(liveEntries(parent) ?? []),
+  ];
+  return new Map(seen.map((entry) => [entry.id, entry]));
+});
+
 /** The entries that a call asks to have. One that gives only ids gets the rest from wherever those were seen. */
 export function requestedBy<E extends Entry>(parent: Parent<E>, call: Call): E[] {
-  const { family, calls } = parent;
-  const seen = (): E[] => [
-    ...(liveEntries(parent) ?? []),
-    ...ownershipOf(parent).standalone.flatMap(({ entries }) => entries),
-    ...calls.flatMap((other) => (other.action === family.writes.modify ? [] : family.requestOf(other, () => []))),
-  ];
-  return call.action === family.writes.remove ? [] : family.requestOf(call, seen);
+  const { family } = parent;
+  return call.action === family.writes.remove ? [] : family.requestOf(call, (id) => seenById(parent).get(id));
 }
 
 export function missedRemovals<E extends Entry, C extends Call>(parent: Parent<E, C>): C[] {

@@ -170,7 +170,7 @@ export interface Family<E extends Entry = Entry, C extends Call = Call, L extend
   onDuplicate: { code: RegExp; isNamedIn(message: string, entry: E): boolean } | 'succeeds';
   entriesIn(live: L): E[];
   /** What a call asks to have or to remove. `seen` completes a call that gives only ids. */
-  requestOf(call: Call, seen: () => E[]): E[];
+  requestOf(call: Call, seen?: (id: string) => E | undefined): E[];
   /** What a call really added or removed. */
   effectOf(call: C): E[];
   /** What a removal asked for and did not find. */

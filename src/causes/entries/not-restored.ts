@@ -14,7 +14,7 @@ function leftCut(parent: Parent, { judgedAt }: Evidence): Problem[] {
   // A retry fails again without removing again, so the cut lasts for as long as any add of that caller fails.
   const stillFailing = callsTo(parent, 'add', parent.failures);
   if (stillFailing.length === 0) return [];
-  const requestOf = (call: Call): Entry[] => family.requestOf(call, () => []);
+  const requestOf = (call: Call): Entry[] => family.requestOf(call);
   return lastingRemovals(parent).flatMap(({ call: removal, entries }) => {
     const failed = callsTo(parent, 'add', parent.applyOf(removal)).filter(
       (call) => call.error && !isNormalError(call) && follows(call, removal),

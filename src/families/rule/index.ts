@@ -78,10 +78,7 @@ export const rules: Family<Rule, RuleCall, LiveGroup> & { actions: typeof ruleAc
   entriesIn: (group) => group.rules,
   requestOf(call, seen) {
     if (call.action !== 'modify-rules') return rulesOf(call);
-    const known = seen();
-    return call.edits.map((edit) =>
-      toRule({ direction: known.find(({ id }) => id === edit.id)?.direction ?? 'ingress', ...edit }),
-    );
+    return call.edits.map((edit) => toRule({ direction: seen?.(edit.id ?? '')?.direction ?? 'ingress', ...edit }));
   },
   effectOf,
   missedBy,

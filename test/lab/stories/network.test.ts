@@ -53,7 +53,7 @@ story('routes whose list has shifted, or that are inline and standalone, are men
   expect(lab.routesOf(id)).toEqual([`${everywhere} ${internet}`, `${office} ${nat}`]);
 });
 
-story('a route is repointed only with --accept-risk, and a NAT gateway gets its own argument', async ({ lab }) => {
+slowStory('a route is repointed only with --accept-risk, and a NAT gateway gets its own argument', async ({ lab }) => {
   const { nat, internet, viaNat } = await surroundings(lab);
   const stack = await applied(lab, table(lab, 'app'), 'current');
   const id = await stack.id('aws_route_table.app');
@@ -123,7 +123,7 @@ story('an ACL rule takes a free number, and leaves the deny that has its own', a
   expect(lab.aclRulesOf(id)).toEqual([...before, 'ingress 102 allow 6 443 10.0.0.0/8']);
 });
 
-story('inline ACL rules become standalone ones with no call', async ({ lab }) => {
+slowStory('inline ACL rules become standalone ones with no call', async ({ lab }) => {
   const stack = await applied(
     lab,
     acl(lab, aclBlock(100, 'deny', 22)) + aclRule('https', 110, 'allow', 443),
