@@ -66,11 +66,12 @@ const vpnLifecycle = ['CreateVpnConnection', 'DeleteVpnConnection'];
 
 /** From the event history: the calls on the resources that the clues name or lead to. */
 async function callsAbout(clues: Clue[], lookup: Lookup): Promise<Call[]> {
-  const calls: Call[] = [];
+  // `callsBehind` indexes a list once, so this one is replaced and never added to.
+  let calls: Call[] = [];
   const asked = new Set<string>();
   async function addCallsOn(resources: string[]): Promise<void> {
     for (const resource of resources) {
-      if (!asked.has(resource)) calls.push(...(await callsOn(lookup, resource)).calls);
+      if (!asked.has(resource)) calls = calls.concat((await callsOn(lookup, resource)).calls);
       asked.add(resource);
     }
   }
@@ -83,10 +84,10 @@ async function callsAbout(clues: Clue[], lookup: Lookup): Promise<Call[]> {
     sought = unseen(sought, [call]);
     return sought.length === 0;
   };
-  if (sought.length > 0) calls.push(...(await recentCalls(lookup, { mostPages, until: isLastSought })).calls);
+  if (sought.length > 0) calls = calls.concat((await recentCalls(lookup, { mostPages, until: isLastSought })).calls);
   await addCallsOn(clues.flatMap((clue) => callsBehind(clue, calls)).map((call) => call.resource));
 
   if ([...asked].some((resource) => /^(vpn|cgw)-/.test(resource)))
-    calls.push(...(await callsNamed(lookup, vpnLifecycle, { mostPages })).calls);
+    calls = calls.concat((await callsNamed(lookup, vpnLifecycle, { mostPages })).calls);
   return calls;
 }
