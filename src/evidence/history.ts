@@ -2,7 +2,7 @@ import { memoize } from 'es-toolkit';
 import { sortedLastIndexBy } from 'es-toolkit/compat';
 import { isNormalError, keysOf } from '../families/index.ts';
 import { byTerraform, type Call, type RuleCall, succeeded } from '../model/call.ts';
-import { type Entry, sharedEntries } from '../model/entry.ts';
+import { type Entry, includesEntry, sharedEntries } from '../model/entry.ts';
 import { indexBy } from '../model/index-by.ts';
 import { remembered } from '../model/remembered.ts';
 import type { Rule } from '../model/rule.ts';
@@ -86,9 +86,20 @@ export interface Removal<E extends Entry, C extends Call> {
   entries: E[];
 }
 
+const isDuplicateIn = ({ family: { onDuplicate } }: Parent, { error }: Call): boolean =>
+  onDuplicate !== 'succeeds' && onDuplicate.code.test(error?.code ?? '');
+
 /** Removals that the same run did not undo. An edit is a removal and an add, and removes nothing. */
 export const lastingRemovals = remembered(<E extends Entry, C extends Call>(parent: Parent<E, C>): Removal<E, C>[] => {
   const { family, applyOf } = parent;
+  const refusedIn = memoize(
+    (apply: Call[]): Set<string> =>
+      new Set(
+        callsTo(parent, 'add', apply)
+          .filter((call) => call.error && !isNormalError(call) && !isDuplicateIn(parent, call))
+          .flatMap((call) => family.requestOf(call).map(({ key }) => key)),
+      ),
+  );
   const lastAddedAt = memoize(
     (apply: Call[]): Map<string, number> =>
       new Map(
@@ -98,7 +109,12 @@ export const lastingRemovals = remembered(<E extends Entry, C extends Call>(pare
   return callsTo(parent, 'remove')
     .filter(succeeded)
     .flatMap((call) => {
-      const isReadded = ({ key }: E): boolean => (lastAddedAt(applyOf(call)).get(key) ?? -1) >= call.time;
+      function isReadded(entry: E): boolean {
+        const addedAt = lastAddedAt(applyOf(call)).get(entry.key) ?? -1;
+        // Within one second an add is taken to follow, unless the entry is gone and its own add has failed.
+        const isGone = refusedIn(applyOf(call)).has(entry.key) && !includesEntry(liveEntries(parent) ?? [entry], entry);
+        return addedAt > call.time || (addedAt === call.time && !isGone);
+      }
       const cameWithParent = (entry: E): boolean =>
         !family.slots && !!family.isStock?.(entry) && !lastCallOn(parent, 'add', entry, call.time);
       const entries = family.effectOf(call).filter((entry) => !isReadded(entry) && !cameWithParent(entry));

@@ -16,6 +16,7 @@ causeTable('revoked-not-restored', {
       { calls: [revoke([https], { ruleIds: ['sgr-1'] }), denied([rule('ingress tcp 22 10.1.0.0/16')])], live: live() },
     ],
     'the authorize after a revoke fails': [beside, { calls: failed, live: live() }],
+    'the rule was made in the same second': [beside, { calls: [authorize([https]), ...failed], live: live() }],
     'a retry fails again': [beside, { calls: [...failed, denied([https, https2], day)], live: live() }],
     'the port was being changed': [
       beside,
