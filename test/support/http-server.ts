@@ -25,6 +25,8 @@ export async function serve(answer: (request: Received) => Reply | Promise<Reply
     if (reply === 'reset') request.socket.destroy();
     else if (reply !== 'hang') response.writeHead(reply.status ?? 200, reply.headers).end(reply.body);
   });
+  // A client that tries only once must not meet an idle connection as it is closed.
+  server.keepAliveTimeout = 0;
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const url = `http://127.0.0.1:${server.address().port}`;
   return {

@@ -8,6 +8,7 @@ export const tableName = 'tfmedic';
 /** The stack's table, in dynalite on loopback. */
 export async function startTable() {
   const server = dynalite({ createTableMs: 0 });
+  server.keepAliveTimeout = 0;
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const url = `http://127.0.0.1:${server.address().port}`;
   const credentials = { accessKeyId: offlineEnv.AWS_ACCESS_KEY_ID, secretAccessKey: offlineEnv.AWS_SECRET_ACCESS_KEY };
