@@ -111,9 +111,9 @@ export const lastingRemovals = remembered(<E extends Entry, C extends Call>(pare
     .flatMap((call) => {
       function isReadded(entry: E): boolean {
         const addedAt = lastAddedAt(applyOf(call)).get(entry.key) ?? -1;
+        if (addedAt !== call.time) return addedAt > call.time;
         // Within one second an add is taken to follow, unless the entry is gone and its own add has failed.
-        const isGone = refusedIn(applyOf(call)).has(entry.key) && !includesEntry(liveEntries(parent) ?? [entry], entry);
-        return addedAt > call.time || (addedAt === call.time && !isGone);
+        return !refusedIn(applyOf(call)).has(entry.key) || includesEntry(liveEntries(parent) ?? [entry], entry);
       }
       const cameWithParent = (entry: E): boolean =>
         !family.slots && !!family.isStock?.(entry) && !lastCallOn(parent, 'add', entry, call.time);

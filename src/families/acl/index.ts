@@ -4,6 +4,7 @@ import type { LiveAcl } from '../../model/live.ts';
 import type { AclRule } from '../../model/network.ts';
 import { describeTraffic, directions } from '../../model/rule.ts';
 import type { ActionReader, Actions, Topic } from '../family.ts';
+import { rules as groupRules } from '../rule/index.ts';
 import { bySlots, describing, type SlotFamily, slotKeys } from '../slots.ts';
 import { declaredAclRule, describeAclRule, describedAclRule, isStock, numbered, toAclRule } from './acl-rule.ts';
 import { blockOf, defaultAclType, elsewhere, fixes, rewriteOf, ruleType } from './fixes.ts';
@@ -72,19 +73,8 @@ export const aclRules: SlotFamily<AclRule, LiveAcl> & { actions: typeof actions 
   liveIn: ({ acls }) => acls,
   reads: ({ id }) => ({ acls: [id].filter(isResourceId) }),
 
-  names: {
-    'outside-state': 'rule-exists-outside-state',
-    'declared-twice': 'rule-declared-twice',
-    'inline-vs-standalone': 'inline-vs-standalone',
-    missing: 'rule-missing',
-    'address-shift': 'rule-address-shift',
-    'other-writer': 'other-writer-conflict',
-    normalised: 'value-normalised-by-aws',
-    'not-restored': 'revoked-not-restored',
-    quota: 'rule-quota-exceeded',
-    taken: 'acl-number-taken',
-    wiped: 'default-acl-wiped',
-  },
+  // Terraform calls an ACL's entry a rule too.
+  names: { ...groupRules.names, taken: 'acl-number-taken', wiped: 'default-acl-wiped' },
   declaredBy: { claim: 'acl-rule', holder: 'acl' },
   writes: { add: 'add-acl-rule', remove: 'remove-acl-rule' },
   entriesIn: (live) => live.entries,
