@@ -1,12 +1,12 @@
-import { uniq } from 'es-toolkit';
+import { once, union, uniq } from 'es-toolkit';
 import pMap from 'p-map';
 import { describeError } from '../aws/errors.ts';
 import { worstFirst } from '../engine/judge.ts';
 import { minute, second } from '../model/time.ts';
 import { type Channel, DeliveryError } from '../notify/notice.ts';
-import { getFindings, type TrackedFinding, updateFinding } from '../store/findings.ts';
+import { getFindings, type Ledger, ledgerOf, type TrackedFinding } from '../store/findings.ts';
 import { historyExpiry } from '../store/history.ts';
-import { concurrency, withLock } from '../store/store.ts';
+import { concurrency, type Item, type Store } from '../store/store.ts';
 import { type Owed, owedTo } from './owed.ts';
 import { isDigestDue, isPaced, type Pace, planSendings, type Sending, stormWindow } from './pace.ts';
 import type { Runtime } from './runtime.ts';
@@ -21,21 +21,15 @@ const retryFor = 15 * minute;
 /** The ids of the findings of which some channel is still owed word, so that nothing has to read them all. */
 const waiting = 'owed';
 
-/** The findings of one turn by their ids, as last read or written. */
-type Latest = Map<string, TrackedFinding>;
+const paces = 'pace';
 
 /** A crash between the send and the mark is the one way for a message to go out twice. */
-async function send(runtime: Runtime, channel: Channel, { notice, settles }: Sending, latest: Latest): Promise<void> {
+async function send(runtime: Runtime, channel: Channel, { notice, settles }: Sending, ledger: Ledger): Promise<void> {
   const thread = await channel.send(notice, notice.kind === 'digest' ? undefined : settles[0]?.told.thread);
   runtime.count('NoticesSent');
-  async function mark({ tracked: { finding }, told }: Owed): Promise<void> {
+  function mark({ tracked: { finding }, told }: Owed): Promise<void> {
     const known = { [channel.name]: { ...told, thread: thread ?? told.thread } };
-    const marked = await updateFinding(
-      runtime.store,
-      finding.id,
-      (now) => now && { ...now, told: { ...now.told, ...known } },
-    );
-    if (marked) latest.set(finding.id, marked);
+    return ledger.update(finding.id, (now) => now && { ...now, told: { ...now.told, ...known } });
   }
   await pMap(settles, mark, { concurrency });
 }
@@ -47,17 +41,22 @@ function reportFailure({ log, count }: Runtime, channel: Channel, error: unknown
 }
 
 /** Sends what it can, notes that in `pace`, and says when to come back for the rest. */
-async function sendInTurn(runtime: Runtime, channel: Channel, latest: Latest, pace: Pace): Promise<number | undefined> {
+async function sendInTurn(
+  runtime: Runtime,
+  channel: Channel,
+  ids: string[],
+  ledger: Ledger,
+  pace: Pace,
+): Promise<number | undefined> {
   const { config } = runtime;
+  const findings = await ledger.read(ids);
   const start = Date.now();
-  const owed = owedTo(channel, [...latest.values()], config, start).sort((a, b) =>
-    worstFirst(a.notice.finding, b.notice.finding),
-  );
+  const owed = owedTo(channel, findings, config, start).sort((a, b) => worstFirst(a.notice.finding, b.notice.finding));
   const { sendings, restAt } = planSendings(owed, channel, pace, config.notify.digestAfter, start);
   for (const sending of sendings) {
     if (Date.now() - start > longestTurn) return Date.now();
     try {
-      await send(runtime, channel, sending, latest);
+      await send(runtime, channel, sending, ledger);
       if (channel.digests && isPaced(sending.notice)) pace.sentAt.push(Date.now());
     } catch (error) {
       if (!(error instanceof DeliveryError) || !(error.permanent || error.retryAfterSeconds)) throw error;
@@ -70,51 +69,64 @@ async function sendInTurn(runtime: Runtime, channel: Channel, latest: Latest, pa
   return restAt;
 }
 
-/** The findings are read again under the channel's lock, since its last holder may have sent them. */
-async function takeTurn(runtime: Runtime, channel: Channel, latest: Latest): Promise<number | undefined> {
-  const { store, config } = runtime;
-  const at = { partition: 'pace', key: channel.name };
-  async function read(ids: string[]): Promise<void> {
-    for (const tracked of await getFindings(store, ids)) latest.set(tracked.finding.id, tracked);
-  }
-  const [stored] = await Promise.all([store.get<Pace>(at), read([...latest.keys()])]);
+/** One sender at a time has a channel's turn. Gives it, or when to ask again. */
+async function askForTurn(store: Store, { name }: Channel, stored: Item<Pace>[]): Promise<Item<Pace> | number> {
   const now = Date.now();
-  const { sentAt = [], pausedUntil = 0 } = stored?.value ?? {};
+  const last = stored.find(({ key }) => key === name);
+  const { sentAt = [], pausedUntil = 0, busyUntil = 0 } = last?.value ?? {};
   if (now < pausedUntil) return pausedUntil;
-
-  // The one message of a minute must carry all that has piled up, not only what this caller brings.
-  if (channel.digests && isDigestDue({ sentAt }, config.notify.digestAfter, now))
-    await read((await store.list(waiting)).flatMap(({ key }) => (latest.has(key) ? [] : key)));
-  const pace = { sentAt: sentAt.filter((time) => now - time < stormWindow) };
-  try {
-    return await sendInTurn(runtime, channel, latest, pace);
-  } finally {
-    await store.put(at, pace, { expiresAt: historyExpiry() });
-  }
+  const value = { sentAt: sentAt.filter((time) => now - time < stormWindow) };
+  const options = { ifRevision: last?.revision ?? null, expiresAt: historyExpiry() };
+  const revision =
+    now >= busyUntil &&
+    (await store.put({ partition: paces, key: name }, { ...value, busyUntil: now + lease }, options));
+  return revision ? { key: name, value, revision } : now + retryWhenBusy;
 }
 
-/** Gives the ids of the findings that the channel is still owed word of, and when to come back. */
+interface Left {
+  /** The ids of the findings that a channel is still owed word of. */
+  left: string[];
+  /** When to come back. */
+  at?: number;
+}
+
+const idsOf = (findings: TrackedFinding[]): string[] => findings.map(({ finding }) => finding.id);
+
+const owedOf = ({ config }: Runtime, channel: Channel, findings: TrackedFinding[]): TrackedFinding[] =>
+  owedTo(channel, findings, config, Date.now()).map(({ tracked }) => tracked);
+
 async function deliverTo(
   runtime: Runtime,
   channel: Channel,
-  findings: TrackedFinding[],
-): Promise<{ left: string[]; at?: number }> {
-  const owedOf = (all: TrackedFinding[]) =>
-    owedTo(channel, all, runtime.config, Date.now()).map(({ tracked }) => tracked);
-  const owed = owedOf(findings);
-  if (owed.length === 0) return { left: [] };
-  const latest: Latest = new Map(owed.map((tracked) => [tracked.finding.id, tracked]));
-  const at = await withLock(runtime.store, `channel ${channel.name}`, lease, () =>
-    takeTurn(runtime, channel, latest),
-  ).then(
-    (outcome) => (outcome === 'busy' ? Date.now() + retryWhenBusy : outcome),
-    (error) => {
-      reportFailure(runtime, channel, error);
-      const isRecent = owed.some(({ openedAt, resolved }) => Date.now() - (resolved?.at ?? openedAt) < retryFor);
-      return isRecent ? Date.now() + retryWhenDown : undefined;
-    },
-  );
-  return { left: owedOf([...latest.values()]).map(({ finding }) => finding.id), at };
+  owed: TrackedFinding[],
+  asking: Promise<Item<Pace> | number>,
+  ledger: Ledger,
+): Promise<Left> {
+  const { store, config } = runtime;
+  let ids = idsOf(owed);
+  async function useTurn({ key, value: pace, revision }: Item<Pace>): Promise<number | undefined> {
+    try {
+      // The one message of a minute must carry all that has piled up, not only what this caller brings.
+      if (channel.digests && isDigestDue(pace, config.notify.digestAfter, Date.now()))
+        ids = union(
+          ids,
+          (await store.list(waiting)).map(({ key }) => key),
+        );
+      return await sendInTurn(runtime, channel, ids, ledger, pace);
+    } finally {
+      await store.put({ partition: paces, key }, pace, { ifRevision: revision, expiresAt: historyExpiry() });
+    }
+  }
+  try {
+    const turn = await asking;
+    if (typeof turn === 'number') return { left: ids, at: turn };
+    const at = await useTurn(turn);
+    return { left: idsOf(owedOf(runtime, channel, await ledger.read(ids))), at };
+  } catch (error) {
+    reportFailure(runtime, channel, error);
+    const isRecent = owed.some(({ openedAt, resolved }) => Date.now() - (resolved?.at ?? openedAt) < retryFor);
+    return { left: ids, at: isRecent ? Date.now() + retryWhenDown : undefined };
+  }
 }
 
 /**
@@ -126,10 +138,21 @@ export async function deliver(
   findings: TrackedFinding[],
   marked = new Set<string>(),
 ): Promise<string[]> {
-  const turns = await Promise.all(runtime.channels.map((channel) => deliverTo(runtime, channel, findings)));
+  const { store, channels } = runtime;
+  const stored = once(() => store.list<Pace>(paces));
+  const asked = channels.flatMap((channel) => {
+    const owed = owedOf(runtime, channel, findings);
+    return owed.length > 0 ? { channel, owed, turn: stored().then((all) => askForTurn(store, channel, all)) } : [];
+  });
+  // The findings are read again once the turns are taken, since a channel's last sender may have sent them.
+  await Promise.allSettled(asked.map(({ turn }) => turn));
+  const ledger = ledgerOf(store);
+  const turns = await Promise.all(
+    asked.map(({ channel, owed, turn }) => deliverTo(runtime, channel, owed, turn, ledger)),
+  );
   const left = uniq(turns.flatMap((turn) => turn.left));
   const unmarked = left.filter((id) => !marked.has(id));
-  await pMap(unmarked, (key) => runtime.store.put({ partition: waiting, key }, {}), { concurrency });
+  await pMap(unmarked, (key) => store.put({ partition: waiting, key }, {}), { concurrency });
   const times = turns.flatMap(({ at }) => at ?? []);
   if (times.length > 0) await runtime.timers({ deliver: true }, Math.min(...times));
   return left;

@@ -51,7 +51,7 @@ export async function lookOnceQuiet(core: Core, history: string, occasion: Occas
     if (!earlier || due.at < earlier.at) await core.timers({ history }, due.at);
     return due;
   };
-  await update(core.store, keyOf(history), change, historyExpiry);
+  await update(core.store, keyOf(history), change, { expiryOf: historyExpiry });
 }
 
 /** Takes a history for one look. Where it is too early for that, its timer is set again. */
@@ -79,6 +79,6 @@ export async function endLook(core: Core, { key: history, revision }: Item<Due>,
       )
     : await store.delete(keyOf(history), { ifRevision: revision });
   const again = (asked?: Due): Due => onceQuiet(core, 'failure', { since: next?.since, isRecheck: asked?.isRecheck });
-  const due = untouched ? next : await update(store, keyOf(history), again, historyExpiry);
+  const due = untouched ? next : (await update(store, keyOf(history), again, { expiryOf: historyExpiry }))?.value;
   if (due) await timers({ history }, due.at);
 }

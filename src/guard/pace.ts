@@ -13,6 +13,8 @@ export interface Sending {
 export interface Pace {
   sentAt: number[];
   pausedUntil?: number;
+  /** Another is sending to it. The turn of one that died lapses then. */
+  busyUntil?: number;
 }
 
 export const stormWindow = 5 * minute;

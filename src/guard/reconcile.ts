@@ -53,6 +53,8 @@ function hasOnlyShrunk(before: Finding, now: Finding): boolean {
 export interface Changes {
   ending: [id: string, Update][];
   seen: [id: string, Update][];
+  /** The ids of the findings that are known to be stored. */
+  known: Set<string>;
   /** When a later look can confirm that a problem is less. */
   confirmAt: number;
 }
@@ -63,7 +65,12 @@ export function changesOf(runtime: Runtime, sight: Sight): Changes {
   const { states } = verdict.evidence;
   const now = Date.now();
   const earlier = new Map(sight.known.map((tracked) => [tracked.finding.id, seenBy(witness, tracked)]));
-  const changes: Changes = { ending: [], seen: [], confirmAt: Number.POSITIVE_INFINITY };
+  const changes: Changes = {
+    ending: [],
+    seen: [],
+    known: new Set(earlier.keys()),
+    confirmAt: Number.POSITIVE_INFINITY,
+  };
 
   function isConfirmed(seen: Seen): boolean {
     const { goneSince = now } = seen;
@@ -112,7 +119,8 @@ export function changesOf(runtime: Runtime, sight: Sight): Changes {
 }
 
 /** Endings come first: once its successor is stored, nothing would show that a finding was replaced. */
-export async function makeChanges(runtime: Runtime, { ending, seen }: Changes): Promise<TrackedFinding[]> {
-  const make = (updates: Changes['seen']) => pMap(updates, ([id, one]) => track(runtime, id, one), { concurrency });
+export async function makeChanges(runtime: Runtime, { ending, seen, known }: Changes): Promise<TrackedFinding[]> {
+  const make = (updates: Changes['seen']) =>
+    pMap(updates, ([id, one]) => track(runtime, id, one, known.has(id)), { concurrency });
   return [...(await make(ending)), ...(await make(seen))].flat();
 }

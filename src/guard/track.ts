@@ -104,13 +104,14 @@ export function lostFromSight({ channels, config }: Runtime, witness: Witness, e
 const isOpen = (tracked?: TrackedFinding): boolean => tracked !== undefined && !tracked.resolved;
 
 /** Makes a change, writing only if it is one, and logs a finding that opens or is resolved by it. */
-export async function track(runtime: Runtime, id: string, change: Update): Promise<TrackedFinding[]> {
+export async function track(runtime: Runtime, id: string, change: Update, isKnown: boolean): Promise<TrackedFinding[]> {
   let wasOpen = false;
-  const tracked = await updateFinding(runtime.store, id, (before) => {
+  const ifChanged: Update = (before) => {
     wasOpen = isOpen(before);
     const after = change(before);
     return JSON.stringify(after) === JSON.stringify(before) ? undefined : after;
-  });
+  };
+  const tracked = (await updateFinding(runtime.store, id, ifChanged, isKnown ? undefined : null))?.value;
   if (!tracked) return [];
   if (wasOpen !== isOpen(tracked)) {
     const { cause, severity, resource } = tracked.finding;

@@ -38,7 +38,7 @@ export async function lackOfTurn({ store }: RepairContext, repair: string): Prom
     const recent = Object.entries(known).filter(([, at]) => Date.now() - at < hour);
     return Object.fromEntries(recent.length < mostRepairsInAnHour ? [...recent, [repair, Date.now()]] : recent);
   });
-  return turns?.[repair]
+  return turns?.value[repair]
     ? undefined
     : `The guard has made ${mostRepairsInAnHour} repairs in an hour, which is its limit.`;
 }

@@ -3,7 +3,7 @@ import pMap from 'p-map';
 import type { Ending, Extent, Finding } from '../model/finding.ts';
 import { day } from '../model/time.ts';
 import { historyDays } from './history.ts';
-import { concurrency, type Store, update } from './store.ts';
+import { type Change, concurrency, type Item, type Store, update } from './store.ts';
 
 /** What one source, a history or the audit of a region, last saw of a finding. */
 export interface Sighting {
@@ -62,9 +62,40 @@ export async function openFindings(store: Store): Promise<TrackedFinding[]> {
 export function updateFinding(
   store: Store,
   id: string,
-  change: (tracked: TrackedFinding | undefined) => TrackedFinding | undefined,
-): Promise<TrackedFinding | undefined> {
-  return update(store, { partition, key: id }, change, ({ resolved }) => resolved && resolved.at + historyDays * day);
+  change: Change<TrackedFinding>,
+  guess?: Item<TrackedFinding> | null,
+): Promise<Item<TrackedFinding> | undefined> {
+  const expiryOf = ({ resolved }: TrackedFinding) => resolved && resolved.at + historyDays * day;
+  return update(store, { partition, key: id }, change, { expiryOf, guess });
+}
+
+/** Some findings as last read or written here. */
+export interface Ledger {
+  /** Reads those that it does not have yet. */
+  read(ids: string[]): Promise<TrackedFinding[]>;
+  update(id: string, change: Change<TrackedFinding>): Promise<void>;
+}
+
+/** Each write starts from the one before it, so those who share a ledger neither read again nor collide. */
+export function ledgerOf(store: Store): Ledger {
+  const items = new Map<string, Promise<Item<TrackedFinding> | undefined>>();
+  function latest(key: string): Promise<Item<TrackedFinding> | undefined> {
+    const item = items.get(key) ?? store.get({ partition, key });
+    items.set(key, item);
+    return item;
+  }
+  return {
+    read: async (ids) => (await pMap(ids, latest, { concurrency })).flatMap((item) => item?.value ?? []),
+    async update(id, change) {
+      const before = latest(id);
+      const after = before.then((item) => updateFinding(store, id, change, item));
+      items.set(
+        id,
+        after.catch(() => before),
+      );
+      await after;
+    },
+  };
 }
 
 /** The open findings on a resource, or with a request id, event id or id of their own. */

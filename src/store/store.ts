@@ -41,40 +41,29 @@ export function checkFormat(format: number, { partition, key }: Key): void {
   );
 }
 
+export type Change<T> = (value: T | undefined) => T | undefined | Promise<T | undefined>;
+
+export interface UpdateOptions<T> {
+  expiryOf?(value: T): number | undefined;
+  /** What is likely to be there, and `null` for nothing. A right guess saves the read. */
+  guess?: Item<T> | null;
+}
+
 /**
  * Reads, changes and writes an item, and starts over when another writer came between. A change that returns
- * undefined writes nothing. Gives the value that stands afterwards.
+ * undefined writes nothing. Gives the item that stands afterwards.
  */
 export async function update<T>(
   store: Store,
   at: Key,
-  change: (value: T | undefined) => T | undefined | Promise<T | undefined>,
-  expiryOf?: (value: T) => number | undefined,
-): Promise<T | undefined> {
-  for (;;) {
-    const item = await store.get<T>(at);
-    const value = await change(item?.value);
-    if (value === undefined) return item?.value;
-    if (await store.put(at, value, { ifRevision: item?.revision ?? null, expiresAt: expiryOf?.(value) })) return value;
-  }
-}
-
-/**
- * Does the work unless another holds the lock, and then gives `busy`. The lock of a holder that died lapses after
- * `lease` milliseconds, so the work must end sooner.
- */
-export async function withLock<T>(
-  store: Store,
-  name: string,
-  lease: number,
-  work: () => Promise<T>,
-): Promise<T | 'busy'> {
-  const at = { partition: 'lock', key: name };
-  const revision = await store.put(at, {}, { ifRevision: null, expiresAt: Date.now() + lease });
-  if (!revision) return 'busy';
-  try {
-    return await work();
-  } finally {
-    await store.delete(at, { ifRevision: revision });
-  }
+  change: Change<T>,
+  { expiryOf, guess }: UpdateOptions<T> = {},
+): Promise<Item<T> | undefined> {
+  const item = guess === undefined ? await store.get<T>(at) : guess;
+  const value = await change(item?.value);
+  if (value !== undefined) {
+    const revision = await store.put(at, value, { ifRevision: item?.revision ?? null, expiresAt: expiryOf?.(value) });
+    if (revision) return { key: at.key, value, revision };
+  } else if (guess === undefined) return item ?? undefined;
+  return update(store, at, change, { expiryOf });
 }

@@ -25,7 +25,7 @@ export async function rememberTunnels(store: Store, { id, tunnels }: LiveVpn): P
       return { checkedAt: now, versions: [...versions, { since: now, options }].slice(-versionsKept) };
     return now - checkedAt > day ? { checkedAt: now, versions } : undefined;
   };
-  await update(store, { partition, key: id }, change, () => now + historyDays * day);
+  await update(store, { partition, key: id }, change, { expiryOf: () => now + historyDays * day });
 }
 
 /** The options that a connection's tunnels had when the guard last saw them before `time`. */

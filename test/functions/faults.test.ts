@@ -141,16 +141,16 @@ async function withFaultAtEachStep(strike) {
   }
 }
 
-/** One alert at every step, but two at the steps that lie this far after the sending. */
-function onceExceptAt(distances, outcomes) {
+/** One alert at every step, but two at the step that lies this far after the sending. */
+function onceExceptAt(distance, outcomes) {
   const sending = outcomes.findIndex(({ step }) => step === 'Publish');
-  expect(outcomes.slice(sending, sending + 3).map(({ step }) => step)).toEqual(['Publish', 'GetItem', 'PutItem']);
-  return outcomes.map(({ step }, index) => ({ step, alerts: distances.includes(index - sending) ? 2 : 1, dead: 0 }));
+  expect(outcomes.slice(sending, sending + 2).map(({ step }) => step)).toEqual(['Publish', 'PutItem']);
+  return outcomes.map(({ step }, index) => ({ step, alerts: index === sending + distance ? 2 : 1, dead: 0 }));
 }
 
 test('whichever call fails, the finding arrives, and twice only if its sending could not be noted', async () => {
   const outcomes = await withFaultAtEachStep(() => outage);
-  expect(outcomes).toEqual(onceExceptAt([1, 2], outcomes));
+  expect(outcomes).toEqual(onceExceptAt(1, outcomes));
 }, 180_000);
 
 test('wherever the function dies, the finding arrives, and twice only if its sending was not yet noted', async () => {
@@ -159,7 +159,7 @@ test('wherever the function dies, the finding arrives, and twice only if its sen
     await guard.kill();
     return 'reset';
   });
-  expect(outcomes).toEqual(onceExceptAt([0, 1], outcomes));
+  expect(outcomes).toEqual(onceExceptAt(0, outcomes));
 }, 180_000);
 
 test('a handler that throws fails its invocation, which is what the alarm counts', async () => {

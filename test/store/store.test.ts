@@ -7,7 +7,7 @@ import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { dynamoStore } from '../../src/store/dynamodb.ts';
 import { openFindingsAbout, updateFinding } from '../../src/store/findings.ts';
 import { localStore } from '../../src/store/local.ts';
-import { type Store, update, withLock } from '../../src/store/store.ts';
+import { type Store, update } from '../../src/store/store.ts';
 import { startCloud } from '../support/guard/cloud.ts';
 
 const at = { partition: 'things', key: 'one' };
@@ -95,14 +95,13 @@ describe.each([
     expect((await store.get(at)).value).toBe(8);
   });
 
-  test('gives a lock to one holder at a time, and frees it after a failure', async () => {
-    expect(await withLock(store, 'a', 60_000, () => withLock(store, 'a', 60_000, async () => 'both'))).toBe('busy');
-    await expect(withLock(store, 'a', 60_000, () => Promise.reject(new Error('failed')))).rejects.toThrow('failed');
-    expect(await withLock(store, 'a', 60_000, async () => 'free')).toBe('free');
-  });
-
-  test('lets the lock of a holder that died lapse', async () => {
-    expect(await withLock(store, 'a', -2000, () => withLock(store, 'a', 60_000, async () => 'taken'))).toBe('taken');
+  test.each([
+    ['nothing', null],
+    ['an older revision', { key: 'one', value: 1, revision: 'old' }],
+  ])('updates what is really there when the guess was %s', async (_, guess) => {
+    await store.put(at, 5);
+    expect((await update(store, at, (count = 0) => count + 1, { guess })).value).toBe(6);
+    expect((await update(store, at, (count) => (count === 6 ? 7 : undefined), { guess })).value).toBe(7);
   });
 });
 
