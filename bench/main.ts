@@ -8,6 +8,7 @@ import { formatRows } from './rows/formats.ts';
 import { functionRows } from './rows/functions.ts';
 import { growthRows } from './rows/growth.ts';
 import { scaleRows } from './rows/scale.ts';
+import { stackRows } from './rows/stack.ts';
 import { stateRows } from './rows/states.ts';
 import { node, run } from './trial.ts';
 
@@ -20,6 +21,7 @@ const rows = Object.entries({
   ...diagnoseRows,
   ...auditRows,
   ...checkRows,
+  ...stackRows,
   ...commandRows,
   ...formatRows,
   ...stateRows,

@@ -15,6 +15,7 @@ export type Rows = Record<string, () => Promise<Result>>;
 
 export interface Target {
   ratio?: number;
+  ms?: number;
   extraMs?: number;
   peakMb?: number;
 }
@@ -45,9 +46,10 @@ const describeRatio = (ratio: number): string => (ratio < 0.5 ? `1/${(1 / ratio)
 
 export async function compare(work: Trial, baselineName: string, baseline: Trial, target?: Target): Promise<Result> {
   const [ours, theirs] = await medians(work, baseline);
-  const { ratio = Infinity, extraMs = Infinity, peakMb = Infinity } = target ?? {};
+  const { ratio = Infinity, ms = Infinity, extraMs = Infinity, peakMb = Infinity } = target ?? {};
   const limits = [
     target?.ratio && `ratio ${describeRatio(ratio).replace(/\.0+$/, '')}`,
+    target?.ms && duration(ms),
     target?.extraMs && `${extraMs} ms more`,
     target?.peakMb && `${peakMb} MB`,
   ];
@@ -57,7 +59,7 @@ export async function compare(work: Trial, baselineName: string, baseline: Trial
     ratio: describeRatio(ours.ms / theirs.ms),
     peak: `${Math.round(ours.peakMb)} MB`,
     target: limits.filter(Boolean).join(', '),
-    met: target && ours.ms <= ratio * theirs.ms && ours.ms <= theirs.ms + extraMs && ours.peakMb < peakMb,
+    met: target && ours.ms <= Math.min(ms, ratio * theirs.ms, theirs.ms + extraMs) && ours.peakMb < peakMb,
   };
 }
 

@@ -58,3 +58,7 @@ export const { serve } = await load<{ serve(answer: (request: Received) => Reply
 export const { programs } = await load<{ programs: Record<'node24' | 'checkov', () => Promise<[string]>> }>(
   'lab/support/programs',
 );
+
+export const { providers } = await load<{
+  providers(folder: string, env: object): { setUp(name: 'current'): Promise<{ file: string; env: object }> };
+}>('lab/support/toolchains');

@@ -74,9 +74,9 @@ export function assertFindings(findings: Finding[], expected: string[]): void {
   assert.deepEqual(problems.map(({ cause, resource }) => `${cause} ${resource.id}`).sort(), expected.toSorted());
 }
 
-export function finding(args: string[], expected: string[], env?: object): Trial {
+export function finding(args: string[], expected: string[], env?: object, input?: string): Trial {
   return async () => {
-    const result = await run(cli(...args, '--format', 'json'), env);
+    const result = await run(cli(...args, '--format', 'json'), env, input);
     assert.ok(result.status < 2, result.stderr);
     const { findings, notChecked } = JSON.parse(result.stdout);
     assertFindings(findings, expected);

@@ -40,7 +40,7 @@ function configurationOf(resource: Resource): Attributes {
   return { address: `${type}.${name}`, mode: 'managed', type, name, provider_config_key: 'aws', expressions };
 }
 
-const withRepeat = (group: Group): Group => ({ ...group, blocks: [...group.blocks, group.blocks[0] as Block] });
+export const withRepeat = (group: Group): Group => ({ ...group, blocks: [...group.blocks, group.blocks[0] as Block] });
 
 /** `terraform show -json` of a plan that creates every other group. A troubled group declares one rule twice. */
 export function planOf(groups: Group[]): { text: string; existing: Group[]; expected: string[] } {

@@ -3,8 +3,9 @@ import type { Group } from './estate.ts';
 import { resourcesOf } from './resources.ts';
 
 const providerData = btoa('{"e2bfb730-ecaa-11e6-8f88-34363bc7c4c0":{"create":300000000000},"schema_version":"2"}');
+const schemaVersions: Record<string, number> = { aws_security_group: 1, aws_security_group_rule: 2 };
 
-function stateOf(groups: Group[]): string {
+export function stateOf(groups: Group[]): string {
   const resources = groups.flatMap(resourcesOf).map(({ type, name, group, instances }) => ({
     mode: 'managed',
     type,
@@ -12,7 +13,7 @@ function stateOf(groups: Group[]): string {
     provider: 'provider["registry.terraform.io/hashicorp/aws"]',
     instances: instances.map(({ key, attributes }) => ({
       index_key: key,
-      schema_version: 1,
+      schema_version: schemaVersions[type] ?? 0,
       attributes,
       sensitive_attributes: [],
       private: key ? undefined : providerData,

@@ -26,12 +26,14 @@ const withSource = memoize((count: number): Trial => {
   return finding(['check', path, '--offline', '--terraform-dir', dirname(path)], expected);
 });
 
-async function againstCheckov(size: string): Promise<Result> {
+export async function checkov(plan: string): Promise<Trial> {
   const options = ['--skip-download', '--framework', 'terraform_plan', '--quiet', '--compact', '--soft-fail'];
-  const command = [...(await programs.checkov()), '--file', planWith(size).path, ...options];
-  const checkov = printing(command, 0, 'Passed checks', { CKV_SKIP_PACKAGE_UPDATE_CHECK: 'true' });
-  return compare(check(size), 'checkov', checkov, { ratio: 1 / 20 });
+  const command = [...(await programs.checkov()), '--file', plan, ...options];
+  return printing(command, 0, 'Passed checks', { CKV_SKIP_PACKAGE_UPDATE_CHECK: 'true' });
 }
+
+const againstCheckov = async (size: string): Promise<Result> =>
+  compare(check(size), 'checkov', await checkov(planWith(size).path), { ratio: 1 / 20 });
 
 export const checkRows: Rows = {
   'check, 100 groups, against checkov': () => againstCheckov('100x5'),

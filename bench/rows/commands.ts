@@ -1,10 +1,11 @@
 import { range } from 'es-toolkit';
 import { guardAfterApplies } from '../guard.ts';
 import { accountOf, accountSizes, ec2With, trailOf } from '../inputs.ts';
-import { compare, type Result, type Rows, rowsFor } from '../row.ts';
+import { compare, type Result, type Rows, rowsFor, type Target } from '../row.ts';
 import { cli, doNothing, finding, printing, readAndParse, save, type Trial } from '../trial.ts';
 
-const againstNothing = (trial: Trial): Promise<Result> => compare(trial, 'empty process', doNothing);
+const againstNothing = (trial: Trial, target?: Target): Promise<Result> =>
+  compare(trial, 'empty process', doNothing, target);
 
 function why(recordCount: number): Promise<Result> {
   const { trail, snapshot, relevant, expected } = trailOf(recordCount);
@@ -38,6 +39,7 @@ async function repair(count: number): Promise<Result> {
   const command = cli('repair', events, '--state', 's3://states/');
   return againstNothing(
     printing(command, 1, `revoke-security-group-ingress --group-id ${groups.at(-1)?.id}`, guard.env),
+    { ms: 1000 },
   );
 }
 

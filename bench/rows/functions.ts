@@ -83,6 +83,15 @@ async function callsForOneApply(): Promise<Result> {
   return atMost(guard.ec2.requests.length, 3, 'EC2 calls');
 }
 
+async function requestsForOneFinding(): Promise<Result> {
+  const { guard, expected } = await guardAfterApplies(1);
+  await guard.run(0);
+  guard.cloud.requests.length = 0;
+  await guard.run(120);
+  assertPublished(guard, expected);
+  return atMost(guard.cloud.requests.length + guard.ec2.requests.length, 20, 'requests');
+}
+
 const cold =
   <Input>(trialOf: (input: Input) => Promise<Trial>) =>
   async (input: Input): Promise<Result> =>
@@ -94,6 +103,7 @@ export const functionRows: Rows = {
   'diagnose function, load': loadTime,
   'diagnose function, cold to published finding': async () =>
     compare(await diagnosing(1), 'empty process', doNothing, { extraMs: 120, peakMb: 80 }),
+  'diagnose function, requests for one finding': requestsForOneFinding,
   'diagnose function, ten times': async () => compare(await diagnosing(10), '1 finding', await diagnosing(1), tenTimes),
   'guard, normal errors and other events': callsForHarmlessEvents,
   'guard, an apply of 1,000 rules on one group': callsForOneApply,

@@ -1,0 +1,107 @@
+import assert from 'node:assert/strict';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { memoize } from 'es-toolkit';
+import { estate, type Group, planted, strayBlock, withStrayRules } from '../data/estate.ts';
+import { withRepeat } from '../data/plan.ts';
+import { guardOver } from '../guard.ts';
+import { ec2With, saveSnapshot } from '../inputs.ts';
+import { compare, type Result, type Rows, rowsFor, type Target } from '../row.ts';
+import { saveStack, terraform, terraformEnv, withTimings } from '../stack.ts';
+import { cli, doNothing, finding, run, save, type Trial } from '../trial.ts';
+import { checkov } from './check.ts';
+
+const rulesEach = 25;
+
+/** Every other group is new, and a troubled one declares one rule twice. */
+const changeOf = memoize(async (groupCount: number) => {
+  const groups = estate(groupCount, rulesEach, 2);
+  const made = new Set(groups.filter((_, index) => index % 2 === 1).map(({ id }) => id));
+  const withoutNewPeers = (group: Group): Group => ({
+    ...group,
+    blocks: group.blocks.filter(({ rules }) => !rules.some(({ peer }) => made.has(peer))),
+  });
+  const existing = groups.filter(({ id }) => !made.has(id)).map(withoutNewPeers);
+  const declared = groups.map((group) => (group.troubled ? withRepeat(group) : group));
+  const reset = (): string => saveStack(`change-${groupCount}`, declared, existing);
+  const folder = reset();
+  await terraform(folder, 'init');
+  const twice = groups.flatMap(({ troubled, name }) =>
+    troubled ? `rule-declared-twice aws_security_group.${name}` : [],
+  );
+  return { folder, existing, reset, expected: twice };
+});
+
+async function checkWithSource(): Promise<Result> {
+  const { folder, existing, reset, expected } = await changeOf(200);
+  await terraform(reset(), 'plan', '-out=plan');
+  const plan = save('change/plan.json', await terraform(folder, 'show', '-json', 'plan'));
+  const args = ['check', plan, '--terraform-dir', folder, '--snapshot', saveSnapshot('change', existing)];
+  return compare(finding(args, expected), 'checkov', await checkov(plan), { ratio: 1 / 20 });
+}
+
+/** The same, less the time in which Terraform planned or read the state. */
+const ownPart =
+  (trial: Trial, plans: number): Trial =>
+  async () => {
+    const [sample, commands, waitedMs] = await withTimings(trial);
+    assert.equal(commands.filter((name) => name === 'plan').length, plans);
+    return { ms: sample.ms - waitedMs, peakMb: sample.peakMb };
+  };
+
+async function fix(groupCount: number): Promise<Result> {
+  const { folder, existing, reset } = await changeOf(groupCount);
+  const env = { ...(await terraformEnv()), ...(await ec2With(existing)) };
+  async function writing() {
+    rmSync(join(reset(), 'tfmedic.tf'), { force: true });
+    const result = await run(cli('fix', '--write', '--terraform-dir', folder), env);
+    assert.match(result.stderr, /plans them as forecast\. Apply next/);
+    return result;
+  }
+  const { peak, ...result } = await compare(ownPart(writing, 2), 'empty process', doNothing, { ms: 1000 });
+  return result;
+}
+
+function failedApply(groups: Group[], group: Group): string {
+  const address = `aws_security_group_rule.${group.name}_${group.blocks.length}`;
+  const { from, to, rules } = strayBlock(group);
+  return `${groups.map(({ name, id }) => `aws_security_group.${name}: Refreshing state... [id=${id}]`).join('\n')}
+${address}: Creating...
+
+Error: [WARN] A duplicate Security Group rule was found on (${group.id}).
+
+  with ${address},
+  on ${group.name}.tf line 1:
+
+operation error EC2: AuthorizeSecurityGroupIngress, https response error
+StatusCode: 400, RequestID: 8e8baa20-6979-4be0-899e-666578b62ba9, api error
+InvalidPermission.Duplicate: the specified rule "peer: ${rules[0]?.peer}, TCP, from
+port: ${from}, to port: ${to}, ALLOW" already exists
+`;
+}
+
+/** One rule was added by hand, and then to the source. */
+async function why(groupCount: number, state: 'named' | 'pulled', target?: Target): Promise<Result> {
+  const groups = estate(groupCount, rulesEach, 2).map((group, index) => ({ ...group, troubled: index === 1 }));
+  const live = withStrayRules(groups);
+  const folder = saveStack(`failed-${groupCount}`, live, groups);
+  const log = save('apply.log', failedApply(groups, groups[1] as Group));
+  const { env } = await guardOver(live);
+  const args = ['why', '-', '--terraform-dir', folder];
+  const expected = planted(groups, 'rule-exists-outside-state');
+  if (state === 'pulled') await terraform(folder, 'init');
+  const trial =
+    state === 'named'
+      ? finding([...args, '--state', join(folder, 'terraform.tfstate')], expected, env, log)
+      : ownPart(finding(args, expected, { ...env, ...(await terraformEnv()) }, log), 0);
+  return compare(trial, 'empty process', doNothing, target);
+}
+
+const sizes = { '10 files': 10, '200 files of 5,000 rules': 200 };
+
+export const stackRows: Rows = {
+  ...rowsFor('why -', sizes, (count) => why(count, 'named', { extraMs: 300 })),
+  ...rowsFor('why -, less the pull of its state', sizes, (count) => why(count, 'pulled')),
+  'check with the source, 200 files of 5,000 rules, against checkov': checkWithSource,
+  ...rowsFor('fix --write, less its two plans', sizes, fix),
+};
