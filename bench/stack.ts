@@ -42,14 +42,11 @@ export async function terraform(folder: string, ...args: string[]): Promise<stri
   return stdout;
 }
 
-/** What some work gives, the commands that it ran, and how long it waited for plans and states. */
-export async function withTimings<T>(work: () => Promise<T>): Promise<[T, commands: string[], waitedMs: number]> {
+/** What some work gives, how many plans it made, and how long Terraform took to make and show them. */
+export async function withPlans<T>(work: () => Promise<T>): Promise<[T, plans: number, ms: number]> {
   save('terraform.log', '');
   const result = await work();
-  const runs = Array.from(readFileSync(timings, 'utf8').matchAll(/^(\w+) (\S+) (\S+)$/gm), ([, name, start, end]) => ({
-    name: String(name),
-    ms: (Number(end) - Number(start)) * 1000,
-  }));
-  const waits = runs.filter(({ name }) => ['plan', 'show', 'state'].includes(name));
-  return [result, runs.map(({ name }) => name), sumBy(waits, ({ ms }) => ms)];
+  const runs = [...readFileSync(timings, 'utf8').matchAll(/^(plan|show) (\S+) (\S+)$/gm)];
+  const seconds = sumBy(runs, ([, , start, end]) => Number(end) - Number(start));
+  return [result, runs.filter(([, name]) => name === 'plan').length, seconds * 1000];
 }

@@ -1,14 +1,14 @@
 import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { memoize } from 'es-toolkit';
-import { estate, type Group, planted, strayBlock, withStrayRules } from '../data/estate.ts';
+import { memoize, sortBy } from 'es-toolkit';
+import { type Block, estate, type Group, planted, strayBlock, withStrayRules } from '../data/estate.ts';
 import { withRepeat } from '../data/plan.ts';
 import { guardOver } from '../guard.ts';
 import { ec2With, saveSnapshot } from '../inputs.ts';
 import { compare, type Result, type Rows, rowsFor, type Target } from '../row.ts';
-import { saveStack, terraform, terraformEnv, withTimings } from '../stack.ts';
-import { cli, doNothing, finding, run, save, type Trial } from '../trial.ts';
+import { saveStack, terraform, terraformEnv, withPlans } from '../stack.ts';
+import { cli, doNothing, finding, run, type Sample, save } from '../trial.ts';
 import { checkov } from './check.ts';
 
 const rulesEach = 25;
@@ -17,12 +17,14 @@ const rulesEach = 25;
 const changeOf = memoize(async (groupCount: number) => {
   const groups = estate(groupCount, rulesEach, 2);
   const made = new Set(groups.filter((_, index) => index % 2 === 1).map(({ id }) => id));
-  const withoutNewPeers = (group: Group): Group => ({
-    ...group,
-    blocks: group.blocks.filter(({ rules }) => !rules.some(({ peer }) => made.has(peer))),
-  });
-  const existing = groups.filter(({ id }) => !made.has(id)).map(withoutNewPeers);
-  const declared = groups.map((group) => (group.troubled ? withRepeat(group) : group));
+  // A block that names a new group is new too. It comes last, so that no resource's name shifts.
+  const isNew = ({ rules }: Block): boolean => rules.some(({ peer }) => made.has(peer));
+  const existing = groups.flatMap((group) =>
+    made.has(group.id) ? [] : { ...group, blocks: group.blocks.filter((block) => !isNew(block)) },
+  );
+  const declared = groups
+    .map((group) => ({ ...group, blocks: sortBy(group.blocks, [isNew]) }))
+    .map((group) => (group.troubled ? withRepeat(group) : group));
   const reset = (): string => saveStack(`change-${groupCount}`, declared, existing);
   const folder = reset();
   await terraform(folder, 'init');
@@ -40,26 +42,19 @@ async function checkWithSource(): Promise<Result> {
   return compare(finding(args, expected), 'checkov', await checkov(plan), { ratio: 1 / 20 });
 }
 
-/** The same, less the time in which Terraform planned or read the state. */
-const ownPart =
-  (trial: Trial, plans: number): Trial =>
-  async () => {
-    const [sample, commands, waitedMs] = await withTimings(trial);
-    assert.equal(commands.filter((name) => name === 'plan').length, plans);
-    return { ms: sample.ms - waitedMs, peakMb: sample.peakMb };
-  };
-
 async function fix(groupCount: number): Promise<Result> {
   const { folder, existing, reset } = await changeOf(groupCount);
   const env = { ...(await terraformEnv()), ...(await ec2With(existing)) };
-  async function writing() {
+  async function writing(): Promise<Sample> {
     rmSync(join(reset(), 'tfmedic.tf'), { force: true });
-    const result = await run(cli('fix', '--write', '--terraform-dir', folder), env);
+    const [result, plans, planningMs] = await withPlans(() =>
+      run(cli('fix', '--write', '--terraform-dir', folder), env),
+    );
     assert.match(result.stderr, /plans them as forecast\. Apply next/);
-    return result;
+    assert.equal(plans, 2);
+    return { ...result, ms: result.ms - planningMs };
   }
-  const { peak, ...result } = await compare(ownPart(writing, 2), 'empty process', doNothing, { ms: 1000 });
-  return result;
+  return compare(writing, 'empty process', doNothing, { ms: 1000 });
 }
 
 function failedApply(groups: Group[], group: Group): string {
@@ -92,8 +87,8 @@ async function why(groupCount: number, state: 'named' | 'pulled', target?: Targe
   if (state === 'pulled') await terraform(folder, 'init');
   const trial =
     state === 'named'
-      ? finding([...args, '--state', join(folder, 'terraform.tfstate')], expected, env, log)
-      : ownPart(finding(args, expected, { ...env, ...(await terraformEnv()) }, log), 0);
+      ? finding([...args, '--state', join(folder, 'terraform.tfstate')], expected, { ...env, PATH: '/usr/bin' }, log)
+      : finding(args, expected, { ...env, ...(await terraformEnv()) }, log);
   return compare(trial, 'empty process', doNothing, target);
 }
 
@@ -101,7 +96,7 @@ const sizes = { '10 files': 10, '200 files of 5,000 rules': 200 };
 
 export const stackRows: Rows = {
   ...rowsFor('why -', sizes, (count) => why(count, 'named', { extraMs: 300 })),
-  ...rowsFor('why -, less the pull of its state', sizes, (count) => why(count, 'pulled')),
+  ...rowsFor('why -, with terraform state pull', sizes, (count) => why(count, 'pulled')),
   'check with the source, 200 files of 5,000 rules, against checkov': checkWithSource,
   ...rowsFor('fix --write, less its two plans', sizes, fix),
 };

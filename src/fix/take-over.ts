@@ -10,13 +10,12 @@ import { instancesOfBlock, type Slot, type Stack } from './stack.ts';
 type Holding = Slot & { had: Entry[] };
 type Asking = Slot & { wants: Entry[] };
 
-/** Such as `https_2`, or `https_3` where that is taken. */
+/** Such as `https_2`, or `https_3` where that is taken. The old name stays whole, so no two resources get the same. */
 export function freeName(stack: Stack, address: string): string {
-  const [, stem, number = '1'] = /\.(.+?)(?:_(\d))?$/.exec(splitAddress(address).resource) ?? [];
-  for (let next = Number(number) + 1; ; next++) {
-    const candidate = renamed(address, `${stem}_${next}`);
-    if (!stack.state.source?.has(candidate) && instancesOfBlock(stack, candidate).length === 0)
-      return `${stem}_${next}`;
+  const [, old] = splitAddress(address).resource.split('.');
+  for (let next = 2; ; next++) {
+    const candidate = renamed(address, `${old}_${next}`);
+    if (!stack.state.source?.has(candidate) && instancesOfBlock(stack, candidate).length === 0) return `${old}_${next}`;
   }
 }
 

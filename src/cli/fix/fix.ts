@@ -54,11 +54,12 @@ function topOf(folder: string, changes: FileChange[]): string {
 }
 
 /** A file that `fmt` passes must still pass it, or the pipeline stays red. Any other keeps its layout. */
-async function formatted(change: FileChange, terraform?: Terraform): Promise<FileChange> {
-  const { before, after } = change;
-  if (!terraform || before === undefined) return change;
-  const [old, laidOut = after] = await Promise.all([terraform.format(before), terraform.format(after)]);
-  return old === before ? { ...change, after: laidOut } : change;
+async function formatted(changes: FileChange[], terraform?: Terraform): Promise<FileChange[]> {
+  const laidOut = (await terraform?.format(changes.flatMap(({ before = '', after }) => [before, after]))) ?? [];
+  return changes.map((change, index) => {
+    const [old, after] = laidOut.slice(2 * index);
+    return after !== undefined && old === change.before ? { ...change, after } : change;
+  });
 }
 
 type Patcher = (choices: Choice[]) => Promise<FileChange[]>;
@@ -73,9 +74,8 @@ async function preview(
   const top = topOf(root.source.folder, changes);
   const diffsOf = (some: FileChange[]) => some.map((change) => diffOf(change, top, root.isSecret));
   const all = diffsOf(changes);
-  const hidden = all.includes(undefined)
-    ? await filterAsync(choices, async (one) => diffsOf(await patched([one])).includes(undefined))
-    : [];
+  const isHidden = async (one: Choice): Promise<boolean> => diffsOf(await patched([one])).includes(undefined);
+  const hidden = all.includes(undefined) ? await filterAsync(choices, isHidden, { concurrency: 4 }) : [];
   const shown = hidden.length > 0 ? diffsOf(await patched(difference(choices, hidden))) : all;
   const lines = choices.flatMap((choice) => {
     const { finding, offer } = choice;
@@ -110,6 +110,8 @@ export async function runFix(args: string[], options: FixOptions): Promise<void>
     sourcesFor({ ...options, terraformDir: undefined }, options.plan ? [options.plan] : []),
     terraform && !options.plan ? terraform.plan(args) : planDocument(options.plan, args, folder, {}),
     terraform?.workspaces(),
+    // Parsed files are kept, so this uses the wait. The plan may yet install a module.
+    readCode(folder),
   ]);
   const name = options.plan ? nameOf(options.plan) : ownName;
   const first = await look(document, name, inputs, args, options);
@@ -120,8 +122,7 @@ export async function runFix(args: string[], options: FixOptions): Promise<void>
   if (!source || !code.top) throw new InputError(`${folder} declares nothing`);
   const root = { code, source, workspaces, isSecret: (text: string) => conceal(text) !== text };
   const changesOf = patcher(folder, code.top.file);
-  const patched: Patcher = (some) =>
-    Promise.all(changesOf(some.map(({ patch }) => patch)).map((change) => formatted(change, terraform)));
+  const patched: Patcher = (some) => formatted(changesOf(some.map(({ patch }) => patch)), terraform);
   const { choices, left } = choose(
     first.findings.flatMap((finding) => first.offers.get(finding.id)?.map((offers) => ({ finding, offers })) ?? []),
     root,

@@ -1,10 +1,12 @@
-import { difference } from 'es-toolkit';
+import { difference, uniq } from 'es-toolkit';
 import { blockOf, splitAddress } from '../../model/address.ts';
 import type { Hcl, Scalar, SourceEdit } from '../../model/fix.ts';
 import { hclArguments, hclBlock, hclString, hclValue, keyOf, resourceBlock } from '../../model/hcl.ts';
+import { indexBy } from '../../model/index-by.ts';
+import { remembered } from '../../model/remembered.ts';
 import type { Splice } from '../../model/source.ts';
 import { childrenOf, compile, membersOf } from './expression.ts';
-import type { Tree } from './modules.ts';
+import type { Module, Tree } from './modules.ts';
 import { adding, deleting, following, inserting, reordering, replacing } from './splice.ts';
 import { type Block, contentOf, nestedIn, tupleOf, type Written } from './syntax.ts';
 import { attributeIn, choiceOf, ownNodesBehind, referencesIn, type Site, siteOf } from './trace.ts';
@@ -114,29 +116,38 @@ function swapping(spot: Spot, names: [string, string]): Splices {
   );
 }
 
+const importsByTarget = remembered(({ written }: Module) => {
+  const imports = written
+    .filter(({ type }) => type === 'import')
+    .map((block) => ({ block, to: attributeIn(block, 'to')?.node.text ?? '' }));
+  return indexBy(imports, ({ to }) => [blockOf(to.replace(/\[each\.[^\]]*\]/g, ''))]);
+});
+
 /** The root module's `import` blocks for any instance of an address's block. */
 export function importsInto({ root }: Tree, address: string): { block: Block; to: string }[] {
-  return root.written
-    .filter(({ type }) => type === 'import')
-    .map((block) => ({ block, to: attributeIn(block, 'to')?.node.text ?? '' }))
-    .filter(({ to }) => blockOf(to.replace(/\[each\.[^\]]*\]/g, '')) === blockOf(address));
+  return importsByTarget(root).get(blockOf(address)) ?? [];
 }
 
 /** An import that has been applied would be refused, or made again, once its target is gone. */
 const withoutImports = ({ tree }: Spot, address: string): Splice[] =>
   importsInto(tree, address).map(({ block }) => deleting(block));
 
+/** By each `TYPE.NAME` that their text holds. */
+const possibleUsers = remembered(({ written }: Module) =>
+  indexBy(
+    written.filter(({ type }) => !['moved', 'removed', 'import'].includes(type)),
+    ({ node }) => uniq(Array.from(node.text.matchAll(/\b(?=(aws\w+\.[\p{L}\p{N}_-]+))/gu), ([, name = '']) => name)),
+  ),
+);
+
 function renaming(spot: Spot, address: string, name: string): Splices {
   const { block, module } = spot;
   const label = childrenOf(block.node).filter(({ type }) => type === 'string_lit' || type === 'identifier')[2];
-  const users = module.written.filter(({ type }) => !['moved', 'removed', 'import'].includes(type));
-  const references = users
-    .filter(({ node }) => node.text.includes(block.labels.join('.')))
-    .flatMap((user) =>
-      referencesIn(user.node).flatMap(({ names, steps: [, node] }) =>
-        node && names.slice(0, 2).join() === block.labels.join() ? replacing({ ...user, node }, `.${name}`) : [],
-      ),
-    );
+  const references = (possibleUsers(module).get(block.labels.join('.')) ?? []).flatMap((user) =>
+    referencesIn(user.node).flatMap(({ names, steps: [, node] }) =>
+      node && names.slice(0, 2).join() === block.labels.join() ? replacing({ ...user, node }, `.${name}`) : [],
+    ),
+  );
   return (
     label && [replacing({ ...block, node: label }, hclString(name)), ...references, ...withoutImports(spot, address)]
   );

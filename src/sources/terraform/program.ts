@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { buffer, text } from 'node:stream/consumers';
@@ -22,8 +22,8 @@ export interface Terraform {
   show(file: string): Promise<Values>;
   /** The state, from whatever backend. It is empty where there is none yet. */
   pull(): Promise<Uint8Array>;
-  /** A file's text as `fmt` lays it out. */
-  format(text: string): Promise<string | undefined>;
+  /** Files' texts as `fmt` lays them out, or none where it cannot. */
+  format(texts: string[]): Promise<string[]>;
   workspaces(): Promise<{ current?: string; all: string[] }>;
 }
 
@@ -69,11 +69,24 @@ function errorsIn(output: string): string {
   return uniq(errors).slice(0, 3).join('; ');
 }
 
+/** A saved plan has every secret in clear, so it lies in a private folder, and no longer than it must. */
+async function inPrivateFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+  const folder = mkdtempSync(join(tmpdir(), 'tfmedic-'));
+  const remove = (): void => rmSync(folder, { recursive: true, force: true });
+  process.once('exit', remove);
+  try {
+    return await work(folder);
+  } finally {
+    process.off('exit', remove);
+    remove();
+  }
+}
+
 /** `onRun` is told each command, and gives what to call when that ends. */
 export function terraformIn(folder: string, onRun: (command: string) => () => void): Terraform {
   const name = programFor(folder);
 
-  async function run(args: string[], input = ''): Promise<Outcome> {
+  async function run(args: string[]): Promise<Outcome> {
     const env = {
       ...process.env,
       TF_IN_AUTOMATION: '1',
@@ -81,8 +94,7 @@ export function terraformIn(folder: string, onRun: (command: string) => () => vo
       TG_NON_INTERACTIVE: 'true',
       CHECKPOINT_DISABLE: '1',
     };
-    const child = spawn(name, args, { cwd: folder, env });
-    child.stdin.on('error', () => {}).end(input);
+    const child = spawn(name, args, { cwd: folder, env, stdio: ['ignore', 'pipe', 'pipe'] });
     const stop = (): void => void child.kill();
     process.once('exit', stop);
     const [stdout, stderr, [status]] = await Promise.all([
@@ -130,28 +142,24 @@ export function terraformIn(folder: string, onRun: (command: string) => () => vo
   const show = async (file: string): Promise<Values> =>
     parseDocument(outputOf('show', await run(['show', '-json', resolve(file)])), 'the plan', 'a plan');
   // Each of Terragrunt's units has a folder of its own, in place of a workspace.
-  const unwrapped = (args: string[], input?: string) =>
-    name === 'terragrunt' ? Promise.resolve(undefined) : run(args, input);
+  const unwrapped = (args: string[]) => (name === 'terragrunt' ? Promise.resolve(undefined) : run(args));
 
   return {
     name,
     show,
     pull: async () => outputOf('state pull', await run(['state', 'pull'])),
-    async plan(args) {
-      // A saved plan has every secret in clear, so it lies in a private folder, and no longer than it must.
-      const scratch = mkdtempSync(join(tmpdir(), 'tfmedic-'));
-      const remove = (): void => rmSync(scratch, { recursive: true, force: true });
-      process.once('exit', remove);
-      try {
+    plan: (args) =>
+      inPrivateFolder(async (scratch) => {
         outputOf('plan', await planInto(join(scratch, 'plan'), args));
-        return await show(join(scratch, 'plan'));
-      } finally {
-        process.off('exit', remove);
-        remove();
-      }
-    },
-    format: (text) =>
-      unwrapped(['fmt', '-'], text).then((outcome) => (outcome?.passed ? String(outcome.stdout) : undefined)),
+        return show(join(scratch, 'plan'));
+      }),
+    format: (texts) =>
+      inPrivateFolder(async (scratch) => {
+        const fileOf = (index: number): string => join(scratch, `${index}.tf`);
+        for (const [index, text] of texts.entries()) writeFileSync(fileOf(index), text);
+        const { passed } = (await unwrapped(['fmt', scratch])) ?? {};
+        return passed ? texts.map((_, index) => readFileSync(fileOf(index), 'utf8')) : [];
+      }),
     async workspaces() {
       const { passed, stdout } = (await unwrapped(['workspace', 'list'])) ?? {};
       const lines = passed ? Array.from(String(stdout).matchAll(/^([* ]) (\S+)\r?$/gm)) : [];

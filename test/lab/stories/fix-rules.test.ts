@@ -47,7 +47,7 @@ story('a hand-made peer is adopted into the list of a resource that others depen
   watchTraffic(lab, it.id, [https(a, b)], [https(c)]);
   await byHand(lab, 'authorize', it.id, https(c));
   await expectMended(lab, it, it.stack.config.replace(`"${b}"`, `"${b}", "${c}"`), [https(a, b, c)]);
-  expect(it.stack.config).toContain('value = aws_security_group_rule.https_3.to_port');
+  expect(it.stack.config).toContain('value = aws_security_group_rule.https_2_2.to_port');
 });
 
 story('a peer that a failed apply has cut comes back beside the hand-made one', async ({ lab }) => {
