@@ -7,6 +7,7 @@ import type { Entry } from '../model/entry.ts';
 import type { Confidence, Fact, Remedy, Resource, Severity } from '../model/finding.ts';
 import type { Fix } from '../model/fix.ts';
 import type { Plan } from '../model/plan.ts';
+import { andMore } from '../model/words.ts';
 
 /** One sighting of a cause. All those of one cause on one resource become one finding. */
 export interface Problem {
@@ -100,13 +101,18 @@ export function declares({ family }: Parent, owner: Claim<Entry>, entries: Entry
   return { when: 'state', text: `${owner.address} (${owner.state.name}) declares ${family.describe(entries, 6)}` };
 }
 
+export const unnamed = 'For the address, put the one that the error gives, with its module and key.';
+
 export const noStateDoubt = 'No state that was read has this resource. Give its state to name the address and be sure.';
 export const noAccountDoubt = 'The resource was not read. Give a snapshot, or access to the account, to be sure.';
 
 /** The states that were read are never known to be all the states. */
 export function unseenStateDoubt({ states, plan }: Evidence): string {
   const names = [...(plan ? [plan.state] : []), ...states.readable.slice(0, 3)].map(({ name }) => name);
-  const more = states.readable.length > 3 ? ` and ${states.readable.length - 3} more` : '';
-  const read = names.length > 0 ? `Only these were read: ${names.join(', ')}${more}` : 'No state was read';
+
+  const read =
+    names.length > 0
+      ? `Only these were read: ${names.join(', ')}${andMore(states.readable.length - 3)}`
+      : 'No state was read';
   return `${read}. Another stack may own it, so give every state that could.`;
 }

@@ -2,7 +2,7 @@ import { minBy } from 'es-toolkit';
 import type { Group, Subject } from '../evidence/evidence.ts';
 import { lastCallOn } from '../evidence/history.ts';
 import { ownersOf } from '../evidence/ownership.ts';
-import { describeCall, families, retriesEndAt } from '../families/index.ts';
+import { describeCall, families, isDuplicateIn, retriesEndAt } from '../families/index.ts';
 import { effectOf, missedBy, stopsTheApply } from '../families/rule/calls.ts';
 import { type Call, callsOf, rulesOf } from '../model/call.ts';
 import type { Fact } from '../model/finding.ts';
@@ -56,10 +56,9 @@ function leftNothingBehind(group: Group, call: Call): boolean {
 }
 
 /** Other causes account for every duplicate, and are silent once it has been mended. */
-const isAccountedFor = ({ error, incomplete }: Call): boolean =>
-  !incomplete &&
-  (/^Invalid(Permission|Group)\.Duplicate$/.test(error?.code ?? '') ||
-    families.some(({ slots }) => slots && slots.code === error?.code));
+const isAccountedFor = (call: Call): boolean =>
+  !call.incomplete &&
+  (call.error?.code === 'InvalidGroup.Duplicate' || families.some((family) => isDuplicateIn(family, call)));
 
 function unexplained(subject: Subject, call: Call, group?: Group): Problem {
   return {

@@ -1,5 +1,6 @@
 import { sumBy, uniq } from 'es-toolkit';
 import type { Evidence } from '../evidence/evidence.ts';
+import { givenSource } from '../evidence/ownership.ts';
 import { topicsByKind } from '../families/index.ts';
 import { isUnknown } from '../model/address.ts';
 import { isResourceId } from '../model/call.ts';
@@ -8,6 +9,7 @@ import type { Declaration, States } from '../model/declaration.ts';
 import { indexBy } from '../model/index-by.ts';
 import { idsIn } from '../model/live.ts';
 import type { Plan } from '../model/plan.ts';
+import { firstFew } from '../model/words.ts';
 import { blindSpots } from './blind-spots.ts';
 
 const foundIn = ({ live }: Evidence): string[] => idsIn(live);
@@ -50,9 +52,9 @@ function notFoundInAudit(all: Evidence[], states: States): Unchecked[] {
     ...Array.from(
       indexBy(absent, ({ state }) => [state.name]),
       ([name, same]) => {
-        const [first, ...others] = uniq(same.map(({ resource }) => resource));
+        const resources = uniq(same.map(({ resource }) => resource));
         return {
-          what: `${first}${others.length > 0 ? ` and ${others.length} more` : ''} of the state ${name}`,
+          what: `${firstFew(resources, 1)} of the state ${name}`,
           reason: `Not found: deleted, or in an account or region that was not audited.${whereTheyLie(same)}`,
         };
       },
@@ -88,7 +90,7 @@ export function coverageOf(
       scopes,
       states: states.readable.map(({ name }) => name),
       statesLeftOut: states.leftOut?.map(({ name, reason }) => ({ name, reason })) ?? [],
-      source: (plan?.state.source ?? states.source)?.folder,
+      source: givenSource({ plan, states })?.folder,
     },
     notChecked: [
       ...states.unreadable.map(({ name, reason, ruledOut }) => ({ what: `state ${name}`, reason, fails: !ruledOut })),

@@ -8,7 +8,7 @@ import { isAdd, topicsByAction } from '../families/index.ts';
 import type { Offer } from '../fix/offer.ts';
 import type { Call } from '../model/call.ts';
 import { type Entry, outsideSlotsOf } from '../model/entry.ts';
-import { type Finding, severities } from '../model/finding.ts';
+import { bySeverity, type Finding } from '../model/finding.ts';
 import { indexBy } from '../model/index-by.ts';
 import type { Needs } from '../model/live.ts';
 import type { Plan } from '../model/plan.ts';
@@ -97,10 +97,7 @@ export function judge(evidence: Evidence, mode: Mode, now: number): Verdict {
 }
 
 export function worstFirst(a: Finding, b: Finding): number {
-  return (
-    severities.indexOf(a.severity) - severities.indexOf(b.severity) ||
-    (a.resource.id + a.cause < b.resource.id + b.cause ? -1 : 1)
-  );
+  return bySeverity(a, b) || (a.resource.id + a.cause < b.resource.id + b.cause ? -1 : 1);
 }
 
 /** Whatever makes a planned add fail, the entries that its resource removed and still wants stay cut. */

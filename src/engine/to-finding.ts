@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { uniq, uniqBy } from 'es-toolkit';
 import type { Problem } from '../causes/cause.ts';
 import { type Evidence, isParent, type Subject } from '../evidence/evidence.ts';
-import { ownersAt } from '../evidence/ownership.ts';
+import { givenSource, ownersAt } from '../evidence/ownership.ts';
 import { describeCall, inOrder } from '../families/index.ts';
 import { type Offer, offer } from '../fix/offer.ts';
 import { renderFixes } from '../fix/render.ts';
@@ -10,7 +10,7 @@ import { type Call, describeCaller, isResourceId } from '../model/call.ts';
 import { concealed, concealerOf, concealSteps } from '../model/conceal.ts';
 import { declarationsOf, referenceTo } from '../model/declaration.ts';
 import { distinctEntries } from '../model/entry.ts';
-import { confidences, type Fact, type Finding, type Resource, severities } from '../model/finding.ts';
+import { bySeverity, confidences, type Fact, type Finding, type Resource } from '../model/finding.ts';
 import { indexBy } from '../model/index-by.ts';
 import type { Rule, Tags } from '../model/rule.ts';
 import { day, isoTime } from '../model/time.ts';
@@ -69,8 +69,8 @@ function gapsInEvidence({ on, calls = [] }: Problem, { states, plan, judgedAt = 
 }
 
 /** A call's address is in the source that was given. An owner's is only where that source is its state's own. */
-function placesOf(problems: Problem[], addresses: string[], { plan, states }: Evidence): Finding['places'] {
-  const given = plan?.state.source ?? states.source;
+function placesOf(problems: Problem[], addresses: string[], evidence: Evidence): Finding['places'] {
+  const given = givenSource(evidence);
   const owners = indexBy(
     problems.flatMap(({ owners = [] }) => owners),
     ({ address }) => [address],
@@ -110,8 +110,7 @@ function concealing(finding: Finding, problems: Problem[]): Finding {
 }
 
 const byWeight = (a: Problem, b: Problem): number =>
-  severities.indexOf(a.severity) - severities.indexOf(b.severity) ||
-  confidences.indexOf(a.confidence) - confidences.indexOf(b.confidence);
+  bySeverity(a, b) || confidences.indexOf(a.confidence) - confidences.indexOf(b.confidence);
 
 function merge(cause: string, lead: Problem, problems: Problem[], offers: Offer[][], evidence: Evidence): Finding {
   const all = <T>(pick: (problem: Problem) => T | T[] | undefined): T[] =>

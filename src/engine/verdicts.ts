@@ -3,6 +3,7 @@ import { groupNamed } from '../evidence/complete-calls.ts';
 import { type Evidence, isParent, type Subject } from '../evidence/evidence.ts';
 import { forecast } from '../evidence/forecast/forecast.ts';
 import { lastingRemovals, missedRemovals } from '../evidence/history.ts';
+import { defaultGroupType } from '../families/rule/claims.ts';
 import { byTerraform, type Call, type Scope, succeeded } from '../model/call.ts';
 import type { States } from '../model/declaration.ts';
 import { indexBy } from '../model/index-by.ts';
@@ -37,7 +38,8 @@ function settledAt(calls: Call[], { account }: Sources, clock: number): number {
 /** An entry that Terraform removed may be wanted elsewhere, and only the account shows what a change did to a tunnel. */
 function isInDoubt(subject: Subject): boolean {
   if (subject.failures.length > 0) return true;
-  if (subject.deleted || !isParent(subject)) return !subject.deleted && subject.calls.some(succeeded);
+  if (subject.deleted) return false;
+  if (!isParent(subject)) return subject.calls.some(succeeded);
   return missedRemovals(subject).length > 0 || lastingRemovals(subject).some(({ call }) => byTerraform(call));
 }
 
@@ -72,7 +74,7 @@ async function readFor(plan: Plan, account: Account): Promise<Live> {
   const { groups = [] } = live;
   // A plan does not know the id of a default group that it adopts, nor of one that has the name which it asks for.
   const existing = changesOf(plan.changes, 'group').flatMap(({ before, after }) => {
-    const name = after?.type === 'aws_default_security_group' ? 'default' : after?.name;
+    const name = after?.type === defaultGroupType ? 'default' : after?.name;
     return !before && name ? (groupNamed(groups, name, after?.vpc)?.id ?? []) : [];
   });
   return existing.length > 0 ? account.read(unionOf([needs, { groups: existing, interfacesOf: existing }])) : live;
@@ -88,7 +90,7 @@ export async function check(plan: Plan, sources: Sources): Promise<Verdict> {
   return recorded.length > 0 ? judge(assemble({ ...planned, recorded }), 'plan', Number.POSITIVE_INFINITY) : verdict;
 }
 
-/** Every group, connection and table of one account and region, against the states. */
+/** Every live resource of one account and region, against the states. */
 export async function audit(sources: Sources & { account: Account }, clock: number): Promise<Verdict> {
   const { account, ruleQuota } = sources;
   const [live, states] = await Promise.all([account.read('everything'), sources.states()]);

@@ -1,10 +1,9 @@
 import { xorBy } from 'es-toolkit';
 import { assemble, resourcesOf } from '../evidence/assemble.ts';
 import { forecast } from '../evidence/forecast/forecast.ts';
-import { familiesOf, isHolderKind, isOwn, topicsByKind } from '../families/index.ts';
+import { familiesOf, isHolderKind, isOwn, plainReads, topicsByKind } from '../families/index.ts';
 import { isResourceId } from '../model/call.ts';
-import { allDeclarations } from '../model/declaration.ts';
-import type { Entry } from '../model/entry.ts';
+import { allDeclarations, entriesHeldBy } from '../model/declaration.ts';
 import type { Finding } from '../model/finding.ts';
 import { unionOf } from '../model/live.ts';
 import type { Change, Plan } from '../model/plan.ts';
@@ -13,9 +12,7 @@ import type { Sources } from './verdicts.ts';
 
 /** The entries that a change adds or removes, in a finding's words. */
 function touchedBy({ kind, before, after }: Change): string[] {
-  const [had = [], wants = []] = [before, after].map((side) =>
-    side && 'entries' in side ? (side.entries as Entry[]) : [],
-  );
+  const [had, wants] = [entriesHeldBy(before), entriesHeldBy(after)];
   const changed = isHolderKind(kind) ? xorBy(had, wants, ({ key }) => key) : [...had, ...wants];
   const families = familiesOf(kind);
   if (families.length === 0) return [''];
@@ -44,7 +41,7 @@ export async function verify(plan: Plan, sources: Sources, told: Finding[], pass
     )
     .filter(({ id }) => isResourceId(id));
   const live = await sources.account?.read(
-    unionOf(parents.flatMap(({ id, topic }) => topic?.reads({ id, calls: [], failures: [], changes: [] }) ?? [])),
+    unionOf(parents.flatMap(({ id, topic }) => (topic ? plainReads(topic, id) : []))),
   );
   const verdict = judge(
     assemble({ live, states, ruleQuota: sources.ruleQuota, everything: true }),

@@ -89,3 +89,9 @@ export function standingFailures({ calls, applyOf, deleted, missing }: Omit<Subj
     return stands && !passedEdited(call, applyOf(call));
   });
 }
+
+/** Whether a call belongs to the last apply that its caller made on the resource. */
+export function isFromLastApply({ calls, applyOf }: Subject, call: Call): boolean {
+  const last = calls.findLast(({ caller }) => caller.principal === call.caller.principal);
+  return last !== undefined && applyOf(last) === applyOf(call);
+}

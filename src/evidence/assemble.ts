@@ -1,6 +1,6 @@
 import { memoize, once, partition } from 'es-toolkit';
 import type { Family, Topic } from '../families/family.ts';
-import { families, inOrder, isOwn, topicsByAction } from '../families/index.ts';
+import { families, inOrder, ownEntries, topicsByAction } from '../families/index.ts';
 import { propagations } from '../families/propagation/index.ts';
 import { rules } from '../families/rule/index.ts';
 import { defaultRuleQuota } from '../families/rule/limits.ts';
@@ -8,7 +8,6 @@ import { hasSlots } from '../families/slots.ts';
 import { customerGateways, tunnels } from '../families/tunnel/index.ts';
 import { type Action, type Call, callsOf, isResourceId, type Scope, succeeded } from '../model/call.ts';
 import { type Declaration, noStates, resourcesDeclaredBy, type States } from '../model/declaration.ts';
-import type { Entry } from '../model/entry.ts';
 import { indexBy } from '../model/index-by.ts';
 import type { Live, LiveGroup } from '../model/live.ts';
 import type { Change, Plan } from '../model/plan.ts';
@@ -50,7 +49,7 @@ function partOf(
   if (!family?.isOwn) return { declared, changes };
   const own = memoize((owner: Declaration | undefined) => {
     if (!owner || !('inline' in owner)) return owner;
-    const entries = (owner.entries as Entry[]).filter((entry) => isOwn(family, entry));
+    const entries = ownEntries(family, owner);
     return {
       ...owner,
       entries,

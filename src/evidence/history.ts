@@ -1,13 +1,13 @@
 import { memoize } from 'es-toolkit';
 import { sortedLastIndexBy } from 'es-toolkit/compat';
-import { isNormalError, keysOf } from '../families/index.ts';
+import { isDuplicateIn, isNormalError, keysOf } from '../families/index.ts';
 import { byTerraform, type Call, type RuleCall, succeeded } from '../model/call.ts';
 import { type Entry, includesEntry, sharedEntries } from '../model/entry.ts';
 import { indexBy } from '../model/index-by.ts';
 import { remembered } from '../model/remembered.ts';
 import type { Rule } from '../model/rule.ts';
 import type { Group, Parent } from './evidence.ts';
-import { liveEntries, ownershipOf } from './ownership.ts';
+import { claimedEntries, liveEntries } from './ownership.ts';
 export function callsTo<E extends Entry, C extends Call>(
   parent: Parent<E, C>,
   verb: 'add' | 'remove',
@@ -62,7 +62,7 @@ const seenById = remembered(<E extends Entry>(parent: Parent<E>): Map<string | u
   const { family, calls } = parent;
   const seen = [
     ...calls.flatMap((call) => (call.action === family.writes.modify ? [] : family.requestOf(call))),
-    ...ownershipOf(parent).standalone.flatMap(({ entries }) => entries),
+    ...claimedEntries(parent),
     ...(liveEntries(parent) ?? []),
   ];
   return new Map(seen.map((entry) => [entry.id, entry]));
@@ -86,9 +86,6 @@ export interface Removal<E extends Entry, C extends Call> {
   entries: E[];
 }
 
-const isDuplicateIn = ({ family: { onDuplicate } }: Parent, { error }: Call): boolean =>
-  onDuplicate !== 'succeeds' && onDuplicate.code.test(error?.code ?? '');
-
 /** Removals that the same run did not undo. An edit is a removal and an add, and removes nothing. */
 export const lastingRemovals = remembered(<E extends Entry, C extends Call>(parent: Parent<E, C>): Removal<E, C>[] => {
   const { family, applyOf } = parent;
@@ -96,7 +93,7 @@ export const lastingRemovals = remembered(<E extends Entry, C extends Call>(pare
     (apply: Call[]): Set<string> =>
       new Set(
         callsTo(parent, 'add', apply)
-          .filter((call) => call.error && !isNormalError(call) && !isDuplicateIn(parent, call))
+          .filter((call) => call.error && !isNormalError(call) && !isDuplicateIn(family, call))
           .flatMap((call) => family.requestOf(call).map(({ key }) => key)),
       ),
   );

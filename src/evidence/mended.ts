@@ -1,8 +1,8 @@
 import { partition } from 'es-toolkit';
 import { effectOf, isDuplicate, missedBy, stopsTheApply } from '../families/rule/calls.ts';
 import { type Call, callsOf, rulesOf } from '../model/call.ts';
-import { declarationsOf } from '../model/declaration.ts';
-import { type Entry, entriesWithout, includesEntry } from '../model/entry.ts';
+import { declarationsOf, entriesHeldBy } from '../model/declaration.ts';
+import { entriesWithout, includesEntry, keyList } from '../model/entry.ts';
 import { indexBy } from '../model/index-by.ts';
 import type { LiveGroup } from '../model/live.ts';
 import { remembered } from '../model/remembered.ts';
@@ -12,8 +12,6 @@ import type { Subject } from './evidence.ts';
 
 type Wish = AnyWish<Rule>;
 type Known = Pick<Subject<LiveGroup>, 'id' | 'calls' | 'declared' | 'live'>;
-
-const listed = (entries: Entry[]): string => entries.map(({ key }) => key).join();
 
 export interface Wishes {
   /** Those that the group may not have. */
@@ -32,7 +30,7 @@ export function wishesFor({ id, declared, live }: Known): Wishes | undefined {
   const isMet = ({ address, entries: rules, isInline }: Wish): boolean =>
     rules?.every(({ key }) => liveKeys.has(key)) === true &&
     (isInline ||
-      claims.get(address)?.every((one) => !one.tainted && !one.deposed && listed(one.entries) === listed(rules)) ===
+      claims.get(address)?.every((one) => !one.tainted && !one.deposed && keyList(one.entries) === keyList(rules)) ===
         true);
   const all = first.state.source?.wishesOn<Rule>(id, 'rules');
   const [met, open] = partition(all ?? [], isMet);
@@ -85,8 +83,7 @@ export function hasPassedSince(call: Call, known: Known): boolean {
   if (!live || call.planned || isDuplicate(call) || (call.action !== 'authorize' && call.action !== 'revoke'))
     return false;
   const isMade = (rule: Rule): boolean =>
-    includesEntry(live.rules, rule) &&
-    declared.some((owner) => 'entries' in owner && includesEntry(owner.entries, rule));
+    includesEntry(live.rules, rule) && declared.some((owner) => includesEntry(entriesHeldBy(owner), rule));
   const lastChange = ({ key }: Rule): Call | undefined => lastChanges(known).get(key);
   const isNew = (rule: Rule): boolean => {
     const last = lastChange(rule);

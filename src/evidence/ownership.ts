@@ -14,6 +14,7 @@ import type { Resource } from '../model/finding.ts';
 import { indexBy } from '../model/index-by.ts';
 import type { Change, Plan } from '../model/plan.ts';
 import { remembered } from '../model/remembered.ts';
+import type { Source, Wish } from '../model/source.ts';
 import type { Toolchain } from '../model/toolchain.ts';
 import type { Evidence, Group, Parent, Subject } from './evidence.ts';
 
@@ -47,9 +48,14 @@ export const changesByAddress = remembered(
     new Map(changes.flatMap((one) => (one.before?.deposed ? [] : [[one.address, one]]))),
 );
 
+/** The source that the user gave. */
+export const givenSource = ({ plan, states }: Pick<Evidence, 'plan' | 'states'>): Source | undefined =>
+  plan?.state.source ?? states.source;
+
 /** Whether an address lies in a module from a registry, Git or the like. A state does not show that. */
-export function isInstalled({ plan, states }: Evidence, address: string): boolean | undefined {
-  const place = (plan?.state.source ?? states.source)?.placeOf(address);
+export function isInstalled(evidence: Evidence, address: string): boolean | undefined {
+  const { plan } = evidence;
+  const place = givenSource(evidence)?.placeOf(address);
   if (place) return place.installed !== undefined;
   return address.startsWith('module.') && plan && changesByAddress(plan).get(address)?.isInstalled;
 }
@@ -87,6 +93,14 @@ export const ownershipOf = remembered(<E extends Entry>(parent: Parent<E>): Owne
   );
   return { standalone, ownersByKey, liveByKey, undeclared, unmet };
 });
+
+/** All that the standalone resources declare. */
+export const claimedEntries = <E extends Entry>(parent: Parent<E>): E[] =>
+  ownershipOf(parent).standalone.flatMap(({ entries }) => entries);
+
+/** What the source of an owner's stack asks of a parent. */
+export const wishesOn = ({ id, family }: Parent, owner: Owner | undefined): Wish[] | undefined =>
+  owner?.state.source?.wishesOn(id, family.declaredBy.claim);
 
 /** The standalone resources that declare any of these entries. */
 export function ownersOf<E extends Entry>(parent: Parent<E>, entries: Entry[]): Claim<E>[] {

@@ -1,5 +1,5 @@
 import { associations } from '../families/association/index.ts';
-import { isOwn } from '../families/index.ts';
+import { ownEntries } from '../families/index.ts';
 import type { SlotFamily } from '../families/slots.ts';
 import { type Call, type SlotCall, succeeded } from '../model/call.ts';
 import { allDeclarations, type Declaration, declarationsOf, type States } from '../model/declaration.ts';
@@ -23,7 +23,7 @@ export function withSubnets(calls: Call[], states: States, live: Live): Call[] {
   // A replacement ties the id that it names to the one that it gives, so what is known spreads both ways.
   for (const call of [...own, ...own.toReversed()]) {
     const subnet = goesByAssociation(call) ? (subnets.get(call.resource) ?? subnets.get(call.entry.id)) : call.resource;
-    for (const id of subnet ? [call.resource, call.entry.id] : []) if (id && subnet) subnets.set(id, subnet);
+    for (const id of [call.resource, call.entry.id]) if (id && subnet) subnets.set(id, subnet);
   }
   return calls.map((call) => {
     const subnet = goesByAssociation(call) && subnets.get(call.resource);
@@ -56,11 +56,7 @@ export function withWhatWent(family: SlotFamily, recorded: Call[], declared: Dec
   const askedFor = new Set(calls.flatMap(({ action, entry }) => (action === family.writes.add ? entry.slot : [])));
   // A holder also lists what a failed update wanted.
   const stated = declared.flatMap((owner) =>
-    'entries' in owner
-      ? (owner.entries as Slotted[]).filter(
-          (entry) => isOwn(family, entry) && !('inline' in owner && askedFor.has(entry.slot)),
-        )
-      : [],
+    ownEntries(family, owner).filter((entry) => !('inline' in owner && askedFor.has(entry.slot))),
   );
   const inStates = new Map(stated.map((entry) => [entry.slot, entry]));
   const held = new Map<string, Slotted | undefined>();

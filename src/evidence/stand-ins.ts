@@ -9,7 +9,7 @@ import { overlaps } from '../model/traffic.ts';
 import { areLive, isSuperseded, passedRequestsAfter, refusedRequests } from './edits.ts';
 import type { Group } from './evidence.ts';
 import { changesTo, currentEntries, makerOf } from './history.ts';
-import { groupResources, ownershipOf, ownersOf } from './ownership.ts';
+import { claimedEntries, groupResources, ownershipOf, ownersOf } from './ownership.ts';
 
 /** The live stand-ins that one repair made for one rule. */
 export interface Cover extends Label {
@@ -127,9 +127,7 @@ export function fateOf(group: Group, cover: Cover, now: number | undefined): Fat
   const last = changesTo(group, original).findLast(({ time }) => answered && time >= answered.time);
   if (last && isClosing(group, last, standIns)) return 'closed';
 
-  const { standalone } = ownershipOf(group);
-  const unmet = standalone.flatMap(({ entries: rules }) => entriesWithout(rules, own));
-  if (unmet.some((rule) => overlaps(rule, original))) return 'waiting';
+  if (entriesWithout(claimedEntries(group), own).some((rule) => overlaps(rule, original))) return 'waiting';
 
   // The rule was made and is gone, so the calls that would say why are not on record yet.
   const isBehind =
@@ -137,7 +135,7 @@ export function fateOf(group: Group, cover: Cover, now: number | undefined): Fat
   const pending = pendingRequests(group, cover, answered);
   if (!isBehind && pending.length === 0 && hasPassed(group, cover, answered)) return 'dropped';
 
-  const listed = groupResources(group).flatMap(({ entries: rules }) => rules);
+  const listed = groupResources(group).flatMap(({ entries }) => entries);
   const [listedStandIns, listedOwn] = partition(listed, isStandIn);
   const wasRefreshed = sharedEntries(listedStandIns, standIns).length > 0;
   const hasCome = own.some(awaitedBy(group, cover)) || (wasRefreshed && includesEntry(listedOwn, original));

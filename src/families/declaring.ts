@@ -24,6 +24,25 @@ export function valuesIn({ referenceTo }: Surroundings): { of(id: string): Hcl; 
   return { of, blanks };
 }
 
+/** The name of the block that has the resource with this id. */
+export const blockNameOf = (id: string, { referenceTo }: Surroundings): string | undefined =>
+  /\.([\w-]+)(\[.*\])?\.id$/.exec(referenceTo(id) ?? '')?.[1];
+
+/** A new resource for each entry. */
+export function declaring<E extends Entry>(
+  entries: E[],
+  at: Surroundings,
+  resourceOf: (entry: E, codeFor: (id: string) => Hcl) => { type: string; name: string; body: Body },
+): Part[] {
+  const { of, blanks } = valuesIn(at);
+  const resources = entries.flatMap((entry): Part[] => {
+    const { type, name, body } = resourceOf(entry, of);
+    const address = within(splitAddress(at.beside ?? '').module, `${type}.${name}`);
+    return [{ op: 'declare', address, beside: at.beside, body }, ask(address, [entry])];
+  });
+  return [...resources, ...blanks];
+}
+
 /** The keys of a dynamic block's items, as a `for_each` that keeps a list of plain values from shifting. */
 function repetitionOf({ dynamic, made }: InlineBlock<Entry>): {
   for_each?: Hcl;

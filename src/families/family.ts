@@ -112,9 +112,9 @@ export interface Usage {
 export interface Quota<E extends Entry> {
   code: string;
   usageOf(entries: E[], prefixLists?: Live['prefixLists']): Usage[];
-  /** Undefined where no number can be counted on. */
-  limitOf(ruleQuota: number): number | undefined;
-  words: { why: string; fix: string; doubt(limit: number): string };
+  /** Absent where no number can be counted on. */
+  limit?: { of(ruleQuota: number): number; doubt(limit: number): string };
+  words: { why: string; fix: string };
   facts?(entries: E[], live: Live): string[];
 }
 
@@ -126,17 +126,22 @@ interface Adoption<L> {
   importId(live: L): string | undefined;
 }
 
-/** What is particular to a family whose entries fill slots. */
-export interface Slots<E extends Entry, L> {
-  /** The error of an add whose slot holds something else. EC2 takes an add of the very same. */
+/** How EC2 refuses an add that runs into an entry. */
+export interface Refusal<E extends Entry> {
   code: string;
+  /** Whether a message names this entry. Absent where the error tells only that its slot was taken. */
+  isNamedIn?(message: string, entry: E): boolean;
+}
+
+/** What is particular to a family whose entries fill slots. EC2 takes an add of the very entry that a slot holds. */
+export interface Slots<E extends Entry, L> {
   /** A new value takes one call. Otherwise the old entry is removed first. */
   replacesInPlace: boolean;
   /** A standalone resource of a current provider looks first, and refuses the very same too. */
   looksFirst: boolean;
   parentWith(id: string, entries: E[], live?: L): L;
   /** The slot that one of Terraform's errors names. */
-  namedIn(text: string): E | undefined;
+  namedIn?(text: string): E | undefined;
   /** Such as `0.0.0.0/0 goes to igw-1, and would go to nat-1`. */
   clash(occupant: E, wanted: E): string;
   /** The error with which the provider refuses to change a claim in place. */
@@ -167,7 +172,7 @@ export interface Family<E extends Entry = Entry, C extends Call = Call, L extend
   slots?: Slots<E, L>;
   quota?: Quota<E>;
   writes: { add: C['action']; remove: C['action']; modify?: Action };
-  onDuplicate: { code: RegExp; isNamedIn(message: string, entry: E): boolean } | 'succeeds';
+  onDuplicate: Refusal<E> | 'succeeds';
   entriesIn(live: L): E[];
   /** What a call asks to have or to remove. `seen` completes a call that gives only ids. */
   requestOf(call: Call, seen?: (id: string) => E | undefined): E[];
@@ -210,8 +215,8 @@ export interface Family<E extends Entry = Entry, C extends Call = Call, L extend
     loss?(entries: E[]): string | undefined;
     /** What makes two entries the same to EC2. */
     sameness: string;
-    /** Where one with no known maker comes from. */
-    origin(entries: E[]): string;
+    /** Where one with no known maker comes from, if that differs from the usual ways. */
+    origin?(entries: E[]): string | undefined;
     /** Why the parent's own resource removes what it does not list. */
     inline(argument: string, holder?: Owner): string;
   };

@@ -1,7 +1,8 @@
 import type { Action, Call } from '../model/call.ts';
-import type { Declaration, Holder } from '../model/declaration.ts';
+import { type Declaration, entriesHeldBy, type Holder } from '../model/declaration.ts';
 import type { Entry } from '../model/entry.ts';
 import { indexBy } from '../model/index-by.ts';
+import type { Needs } from '../model/live.ts';
 import { minute } from '../model/time.ts';
 import { aclRules } from './acl/index.ts';
 import { associations } from './association/index.ts';
@@ -76,7 +77,18 @@ export const inlineArgumentsOf = (kind: Declaration['kind'] | undefined): string
 
 export const isAdd = (action: Action): boolean => families.some(({ writes }) => writes.add === action);
 
+export const isDuplicateIn = ({ onDuplicate }: Family, { error }: Call): boolean =>
+  onDuplicate !== 'succeeds' && onDuplicate.code === error?.code;
+
 export const isOwn = (family: Family, entry: Entry): boolean => family.isOwn?.(entry) ?? true;
+
+/** Those of a resource's entries that are of this family. */
+export const ownEntries = <E extends Entry>(family: Family<E>, owner: Declaration | undefined): E[] =>
+  entriesHeldBy<E>(owner).filter((entry) => isOwn(family, entry));
+
+/** What to read to see a resource, with no call or change in question. */
+export const plainReads = (topic: Topic, id: string): Needs =>
+  topic.reads({ id, calls: [], failures: [], changes: [] });
 
 /** The argument of a resource of this kind that an entry would stand in. */
 export const argumentIn = (kind: Declaration['kind'], entry: Entry): string | undefined =>

@@ -1,10 +1,10 @@
-import { splitAddress, within } from '../model/address.ts';
 import { type Call, type SlotCall, succeeded } from '../model/call.ts';
 import { sameEntries } from '../model/entry.ts';
-import { ask, type Body, type Hcl, type Part } from '../model/fix.ts';
+import type { Body, Hcl, Part } from '../model/fix.ts';
 import type { Slotted } from '../model/network.ts';
-import { nameOf, valuesIn } from './declaring.ts';
-import type { Family, Slots, Surroundings } from './family.ts';
+import { andMore } from '../model/words.ts';
+import { blockNameOf, declaring, nameOf } from './declaring.ts';
+import type { Family, Refusal, Slots, Surroundings } from './family.ts';
 
 export type SlotFamily<E extends Slotted = Slotted, L extends { id: string } = { id: string }> = Family<
   E,
@@ -12,6 +12,7 @@ export type SlotFamily<E extends Slotted = Slotted, L extends { id: string } = {
   L
 > & {
   slots: Slots<E, L>;
+  onDuplicate: Refusal<E>;
 };
 
 export const hasSlots = (family: Family): family is SlotFamily => family.slots !== undefined;
@@ -23,7 +24,7 @@ export const slotKeys = ({ entry }: SlotCall): string[] => [entry.slot];
 export function bySlots<E extends Slotted>(code: string) {
   const requestOf = (call: Call): E[] => ('entry' in call ? [call.entry as E] : []);
   return {
-    onDuplicate: { code: new RegExp(`^${code.replaceAll('.', '\\.')}$`), isNamedIn: () => false },
+    onDuplicate: { code },
     requestOf,
     effectOf: (call: SlotCall): E[] => (succeeded(call) ? requestOf(call) : []),
     isExempt: ({ origin }: E): boolean => origin === 'fixed',
@@ -53,24 +54,16 @@ export function slotFixes<E extends Slotted>({ type, replacesInPlace, importId, 
     // Nothing is made live by hand first: a slot that is free can be filled by the apply itself.
     open: (): Part[] => [],
     typesFor: (): string[] => [type],
-    declare(entries: E[], at: Surroundings): Part[] {
-      const { of, blanks } = valuesIn(at);
-      const resources = entries.flatMap((entry): Part[] => {
+    declare: (entries: E[], at: Surroundings): Part[] =>
+      declaring(entries, at, (entry, of) => {
         const { name, body } = resourceOf(entry, of);
-        const owner =
-          /\.([\w-]+)(\[.*\])?\.id$/.exec(at.referenceTo(entry.parent) ?? '')?.[1] ?? entry.parent.slice(0, 10);
-        const address = within(splitAddress(at.beside ?? '').module, `${type}.${nameOf(owner, name)}`);
-        return [{ op: 'declare', address, beside: at.beside, body }, ask(address, [entry])];
-      });
-      return [...resources, ...blanks];
-    },
+        return { type, name: nameOf(blockNameOf(entry.parent, at) ?? entry.parent.slice(0, 10), name), body };
+      }),
   };
 }
 
-/** Such as `a, b and 3 more`. */
+/** Such as `a; b and 3 more`. */
 export function describing<E>(describe: (entry: E) => string): (entries: E[], most?: number) => string {
-  return (entries, most = entries.length) => {
-    const rest = entries.length > most ? ` and ${entries.length - most} more` : '';
-    return entries.slice(0, most).map(describe).join('; ') + rest;
-  };
+  return (entries, most = entries.length) =>
+    entries.slice(0, most).map(describe).join('; ') + andMore(entries.length - most);
 }

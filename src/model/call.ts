@@ -138,10 +138,13 @@ const idPattern = new RegExp(`^(${Object.values(idPrefixes).join('|')})-[0-9a-f]
 
 export const isResourceId = (text: string): boolean => idPattern.test(text);
 
+export const failedWith =
+  (code: RegExp) =>
+  ({ error }: Call): boolean =>
+    error !== undefined && code.test(error.code);
+
 /** IAM, or a policy of the organisation, refused the call. */
-export function isDenial({ error }: Call): boolean {
-  return /^(UnauthorizedOperation|AccessDenied)/.test(error?.code ?? '');
-}
+export const isDenial = failedWith(/^(UnauthorizedOperation|AccessDenied)/);
 
 export interface Caller {
   /** `terraform` covers OpenTofu. `program` is any other SDK client, such as a Kubernetes controller. */

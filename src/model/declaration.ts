@@ -139,6 +139,11 @@ export function declarationsOf<K extends Declaration['kind']>(all: Declaration[]
   return all.filter((declaration): declaration is DeclarationOf<K> => declaration.kind === kind);
 }
 
+/** What a claim declares, or a holder lists. */
+export function entriesHeldBy<E extends Entry = Entry>(owner: Declaration | undefined): E[] {
+  return owner && 'entries' in owner ? (owner.entries as Entry[] as E[]) : [];
+}
+
 /** Those that groups list, and those of standalone resources. */
 export function rulesDeclaredBy(all: Declaration[]): Rule[] {
   return all.flatMap((one) => (one.kind === 'rules' || one.kind === 'group' ? one.entries : []));

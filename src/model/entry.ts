@@ -28,6 +28,9 @@ export function outsideSlotsOf<E extends Entry>(entries: E[], others: Entry[]): 
 
 const keysOf = (entries: Entry[]): Set<string> => new Set(entries.map(({ key }) => key));
 
+/** Equal for two lists of the same entries in the same order. */
+export const keyList = (entries: Entry[]): string => entries.map(({ key }) => key).join();
+
 export function includesEntry(entries: Entry[], { key }: Entry): boolean {
   return entries.some((entry) => entry.key === key);
 }

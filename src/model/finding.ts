@@ -14,6 +14,9 @@ export function isAtLeast(severity: Severity, threshold: Severity): boolean {
   return severities.indexOf(severity) <= severities.indexOf(threshold);
 }
 
+export const bySeverity = (a: { severity: Severity }, b: { severity: Severity }): number =>
+  severities.indexOf(a.severity) - severities.indexOf(b.severity);
+
 export interface Fact {
   /** A call's time in ISO 8601, or the source: `now` (the account), `state`, `plan` or `output`. */
   when: string;
@@ -89,7 +92,7 @@ export interface Finding extends Scope {
   /** What is not known, and what would settle it. */
   doubts: string[];
   rules: Rule[];
-  /** Each rule or propagation in words, and how bad it is. The text is empty for a problem of the resource as a whole. */
+  /** Each entry in words, and how bad it is. The text is empty for a problem of the resource as a whole. */
   entries?: { entry: string; severity: Severity }[];
   /** Oldest first. Empty for a plan or an audit. */
   events: EventReference[];

@@ -1,5 +1,6 @@
 import { canonicalCidr } from './cidr.ts';
 import type { Entry } from './entry.ts';
+import { andMore } from './words.ts';
 
 export const directions = ['ingress', 'egress'] as const;
 export type Direction = (typeof directions)[number];
@@ -96,9 +97,15 @@ export function prefixListsIn(rules: Rule[]): string[] {
   return [...new Set(rules.map((rule) => rule.peer).filter((peer) => /^pl-[0-9a-f]+$/.test(peer)))];
 }
 
-export function isOpenToAll({ peer }: Rule): boolean {
-  return peer.endsWith('/0');
-}
+export const writtenPeer = ({ written, peer }: Rule): string => written?.peer ?? peer;
+
+export const isIcmp = ({ protocol }: Pick<Rule, 'protocol'>): boolean => protocol.startsWith('icmp');
+
+export const isOpenToAll = ({ peer }: Rule): boolean => peer.endsWith('/0');
+
+/** The rule that AWS gives every new group. */
+export const isOpenEgress = (rule: Rule): boolean =>
+  rule.direction === 'egress' && rule.protocol === allProtocols && isOpenToAll(rule);
 
 /** A repair's temporary rules carry this at the start of their description. */
 export const standInMark = 'tfmedic stand-in';
@@ -112,7 +119,7 @@ export function describeTraffic({ protocol, fromPort, toPort }: Rule): string {
   if (protocol === allProtocols) return 'all';
   if (!hasPorts(protocol)) return `protocol ${protocol}`;
   if (fromPort === anyPort) return protocol;
-  if (protocol.startsWith('icmp')) return `${protocol} type ${fromPort}${toPort === anyPort ? '' : ` code ${toPort}`}`;
+  if (isIcmp({ protocol })) return `${protocol} type ${fromPort}${toPort === anyPort ? '' : ` code ${toPort}`}`;
   return `${protocol} ${fromPort}${toPort === fromPort ? '' : `-${toPort}`}`;
 }
 
@@ -125,5 +132,5 @@ export function describeRules(rules: Rule[], mostPeers = Number.POSITIVE_INFINIT
     peersByTraffic.set(traffic, (peersByTraffic.get(traffic) ?? new Set()).add(rule.peer || 'no peer'));
   }
   const text = [...peersByTraffic].map(([traffic, peers]) => `${traffic} ${[...peers].join(', ')}`).join('; ');
-  return rules.length > shown.length ? `${text} and ${rules.length - shown.length} more` : text;
+  return text + andMore(rules.length - shown.length);
 }

@@ -33,6 +33,10 @@ export interface Wish<E extends Entry = Entry> {
   mayAskFor(entry: Entry): boolean;
 }
 
+/** All that they ask for. Undefined where a part of that is not known. */
+export const entriesWished = <E extends Entry>(wishes: Wish<E>[] | undefined): E[] | undefined =>
+  wishes?.every(({ entries }) => entries) ? wishes.flatMap(({ entries = [] }) => entries) : undefined;
+
 /** One `ingress`, `egress` or `route` block of a parent, as it is written. */
 export interface InlineBlock<E extends Entry = Rule> {
   /** Its place among the blocks of its kind. */

@@ -1,4 +1,4 @@
-import { type Finding, published, type Severity, severities } from '../model/finding.ts';
+import { bySeverity, type Finding, published, type Severity } from '../model/finding.ts';
 import { clip } from '../report/printable.ts';
 import { consoleLink, counted, describeResource, tally } from '../report/wording.ts';
 import { abridge, longestText } from './abridge.ts';
@@ -71,8 +71,6 @@ function titleOf(notice: Notice): string {
   const { cause, resource, isTest } = notice.finding;
   return `${isTest ? 'Self-test, nothing to do: ' : ''}${statusOf(notice)}: ${cause} on ${describeResource(resource)}`;
 }
-
-const bySeverity = (a: Finding, b: Finding): number => severities.indexOf(a.severity) - severities.indexOf(b.severity);
 
 function briefs(findings: Finding[], most: number): Brief[] {
   return findings

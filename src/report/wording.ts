@@ -3,6 +3,7 @@ import { isResourceId } from '../model/call.ts';
 import { describeScope } from '../model/coverage.ts';
 import { type Finding, type Resource, severities } from '../model/finding.ts';
 import type { Position } from '../model/source.ts';
+import { firstFew } from '../model/words.ts';
 import type { Report } from './report.ts';
 
 export const marks = { critical: '🔴', high: '🟠', medium: '🟡', low: '🔵', info: '⚪' };
@@ -35,10 +36,6 @@ export function headline({ findings, notChecked, coverage, pending = [], suppres
 
 const mostNamed = 5;
 
-function named(names: string[]): string {
-  return `${names.slice(0, mostNamed).join(', ')}${names.length > mostNamed ? ` and ${names.length - mostNamed} more` : ''}`;
-}
-
 /** What a report rests on, in one sentence. */
 export function describeCoverage({ command, coverage }: Report): string {
   if (!coverage) return command === 'findings' ? 'The guard has stored these. Nothing was judged now.' : '';
@@ -47,8 +44,9 @@ export function describeCoverage({ command, coverage }: Report): string {
     const name = scope.account || scope.region ? describeScope(scope) : 'an unnamed account and region';
     return scope.accountRead ? name : `${name} (not read)`;
   });
-  const against = states.length > 0 ? `${counted(states.length, 'state')} (${named(states)})` : 'no state';
-  const where = places.length > 0 ? ` in ${named(places)}` : '';
+  const against =
+    states.length > 0 ? `${counted(states.length, 'state')} (${firstFew(states, mostNamed)})` : 'no state';
+  const where = places.length > 0 ? ` in ${firstFew(places, mostNamed)}` : '';
   return `Judged ${counted(resources, 'resource')}${where}, against ${against} and ${source ? `the source (${source})` : 'no source'}.`;
 }
 

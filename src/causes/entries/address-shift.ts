@@ -10,6 +10,7 @@ import {
   type Entry,
   entriesWithout,
   inSlotsOf,
+  keyList,
   outsideSlotsOf,
   sameEntries,
   sharedEntries,
@@ -123,7 +124,7 @@ function heldBack(parent: Parent, evidence: Evidence): Problem[] {
       return [];
     const isDeclared = owner.state.source?.declares(owner.address);
     const isOneStack = makers.every(({ caller }) => caller.principal === call.caller.principal);
-    const isReordered = requested.map(({ key }) => key).join() !== owner.entries.map(({ key }) => key).join();
+    const isReordered = keyList(requested) !== keyList(owner.entries);
     if (isDeclared ?? !(owner.createBeforeDestroy && isOneStack && !isReordered)) return [];
     return {
       ...stuckOn(duplicate),

@@ -1,6 +1,7 @@
 import type { Evidence, Parent } from '../../evidence/evidence.ts';
 import { callsTo, currentEntries, lastCallOn, lastingRemovals } from '../../evidence/history.ts';
 import {
+  claimedEntries,
   holdersOf,
   isInState,
   isInstalled,
@@ -9,6 +10,7 @@ import {
   ownersOf,
   plannedOn,
   predates,
+  wishesOn,
 } from '../../evidence/ownership.ts';
 import { splitAddress } from '../../model/address.ts';
 import { byTerraform } from '../../model/call.ts';
@@ -16,6 +18,7 @@ import { type Claim, declarationsOf, type Holder, type Owner } from '../../model
 import { distinctEntries, type Entry, entriesWithout, sharedEntries } from '../../model/entry.ts';
 import { ask, type Fix, fix } from '../../model/fix.ts';
 import type { Change } from '../../model/plan.ts';
+import { entriesWished, type Wish } from '../../model/source.ts';
 import { minute } from '../../model/time.ts';
 import { declares, noStateDoubt, type Problem, type SharedCause } from '../cause.ts';
 import { surroundingsOf } from '../surroundings.ts';
@@ -31,13 +34,12 @@ function oneStyle(evidence: Evidence, parent: Parent, argument: string, owners: 
   const { fixes, argumentOf, words } = parent.family;
   const holder = holdersOf(parent).find((one) => one === rival);
   const listed = holder?.entries.filter((entry) => argumentOf(entry) === argument) ?? [];
-  const standalone = ownershipOf(parent).standalone.flatMap(({ entries }) => entries);
   // A holder in a state may also list what a refresh saw, and what a failed update wanted.
   const live = evidence.plan ? (liveBeforePlan(evidence, parent) ?? []) : currentEntries(parent);
   const own = distinctEntries([...sharedEntries(live, listed), ...(evidence.plan ? listed : [])]);
   const at = surroundingsOf(evidence, parent, holder);
   const standaloneOnly = {
-    ...fixes.oneStyle(argument, holder, entriesWithout(own, standalone), at),
+    ...fixes.oneStyle(argument, holder, entriesWithout(own, claimedEntries(parent)), at),
     state: holder?.state,
   };
   if (!holder || !isInstalled(evidence, holder.address)) return [standaloneOnly];
@@ -133,7 +135,7 @@ function removedOnce(parent: Parent, evidence: Evidence): Problem[] {
 }
 
 /** Whether the calls show that the holder has made some entry of an argument itself, which is still there or is `lost`. */
-function wasSentInline(parent: Parent, lost: Entry): boolean {
+function wasMadeInline(parent: Parent, lost: Entry): boolean {
   const { family, applyOf } = parent;
   const isFromHolder = (entry: Entry): boolean => {
     const maker = lastCallOn(parent, 'add', entry);
@@ -147,15 +149,15 @@ function wasSentInline(parent: Parent, lost: Entry): boolean {
   );
 }
 
+const wishesOf = (parent: Parent, holder: Owner): Wish[] | undefined =>
+  wishesOn(parent, holder)?.filter(({ address }) => address === holder.address);
+
 /** An inline update saves the holder without what it removes. One that still lists the entry still wants it. */
 function destroyedThoughInline(parent: Parent): Problem[] {
   const { family } = parent;
   const [holder] = holdersOf(parent);
   if (!holder || !parent.live || lastingRemovals(parent).length === 0) return [];
-  const wishes = holder.state.source
-    ?.wishesOn(parent.id, family.declaredBy.claim)
-    ?.filter(({ address }) => address === holder.address);
-  const wished = wishes?.every(({ entries }) => entries) ? wishes.flatMap(({ entries = [] }) => entries) : undefined;
+  const wished = entriesWished(wishesOf(parent, holder));
   const lacking = new Set(entriesWithout(wished ?? holder.entries, currentEntries(parent)).map(({ key }) => key));
   const failing = new Set(callsTo(parent, 'add').flatMap((call) => (call.error ? [parent.applyOf(call)] : [])));
   return lastingRemovals(parent).flatMap(({ call, entries: removed }) => {
@@ -165,7 +167,7 @@ function destroyedThoughInline(parent: Parent): Problem[] {
         lacking.has(entry.key) &&
         lastCallOn(parent, 'remove', entry) === call &&
         ownersOf(parent, [entry]).length === 0 &&
-        (wished ? isInlineFor(parent, [entry]) : wasSentInline(parent, entry)),
+        (wished ? isInlineFor(parent, [entry]) : wasMadeInline(parent, entry)),
     );
     if (entries.length === 0) return [];
     return {
@@ -185,19 +187,14 @@ function destroyedThoughInline(parent: Parent): Problem[] {
 }
 
 function unlisted(parent: Parent, evidence: Evidence): Problem[] {
-  const { standalone, liveByKey } = ownershipOf(parent);
+  const { liveByKey } = ownershipOf(parent);
   return declarationsOf(parent.declared, 'exclusive').flatMap((exclusive) => {
     const isUnlisted = ({ key, id = liveByKey.get(key)?.id }: Entry): boolean =>
       id !== undefined && !exclusive.ruleIds.includes(id);
-    const entries = standalone.flatMap((owner) => owner.entries.filter(isUnlisted));
+    const entries = claimedEntries(parent).filter(isUnlisted);
     return entries.length > 0 ? conflict(evidence, parent, entries, exclusive) : [];
   });
 }
-
-const wishedBy = ({ id, family }: Parent, { address, state }: Owner): Entry[] =>
-  state.source
-    ?.wishesOn(id, family.declaredBy.claim)
-    ?.flatMap((wish) => (wish.address === address && wish.entries) || []) ?? [];
 
 /** The standalone entries that an inline argument leaves out. `change` is the holder's, where a plan has it. */
 function leftOut(
@@ -208,12 +205,15 @@ function leftOut(
   change?: Change<Holder<Entry>>,
 ): Problem[] {
   const { family } = parent;
-  const standalone = ownershipOf(parent).standalone.flatMap(({ entries }) => entries);
-  const beside = standalone.filter((entry) => family.argumentOf(entry) === argument && !family.isExempt?.(entry));
+  const beside = claimedEntries(parent).filter(
+    (entry) => family.argumentOf(entry) === argument && !family.isExempt?.(entry),
+  );
   const listing = holder.state.source?.listingOf(holder.address, argument);
   if (listing === 'ignored' || beside.length === 0) return [];
   // A holder in a state lists what a refresh saw too, so there only the source says what it leaves out.
-  const entries = entriesWithout(beside, listing === 'inline' && !change ? wishedBy(parent, holder) : holder.entries);
+  const listed =
+    listing === 'inline' && !change ? wishesOf(parent, holder)?.flatMap(({ entries = [] }) => entries) : holder.entries;
+  const entries = entriesWithout(beside, listed ?? []);
   const had = change?.before?.entries ?? (family.onDuplicate === 'succeeds' ? currentEntries(parent) : []);
   const removes = change !== undefined && sharedEntries(had, entries).length > 0;
   const isWritten = change !== undefined && change.action !== 'no-op';

@@ -1,11 +1,12 @@
 import type { Evidence, Parent } from '../../evidence/evidence.ts';
 import { callsTo, currentEntries, requestedBy } from '../../evidence/history.ts';
-import { holdersOf, ownershipOf, ownersOf } from '../../evidence/ownership.ts';
+import { holdersOf, ownershipOf, ownersOf, wishesOn } from '../../evidence/ownership.ts';
 import { byTerraform, type Call, ownRefusal, succeeded } from '../../model/call.ts';
 import type { Claim, Owner } from '../../model/declaration.ts';
 import { type Entry, includesEntry } from '../../model/entry.ts';
 import { fix } from '../../model/fix.ts';
 import { indexBy } from '../../model/index-by.ts';
+import { entriesWished } from '../../model/source.ts';
 import { hour } from '../../model/time.ts';
 import type { Problem, SharedCause } from '../cause.ts';
 
@@ -49,11 +50,8 @@ function isMended(parent: Parent, entry: Entry, call: Call, times: number): bool
 }
 
 /** Whether the source still has the spelling. Undefined where it was not read, or does not tell. */
-function isStillWritten({ id, family }: Parent, entry: Entry, owner?: Owner): boolean | undefined {
-  const wishes = owner?.state.source?.wishesOn(id, family.declaredBy.claim);
-  return wishes?.every(({ entries }) => entries)
-    ? wishes.some(({ entries = [] }) => entries.some(({ key, written }) => written && key === entry.key))
-    : undefined;
+function isStillWritten(parent: Parent, entry: Entry, owner?: Owner): boolean | undefined {
+  return entriesWished(wishesOn(parent, owner))?.some(({ key, written }) => written && key === entry.key);
 }
 
 const unseenMend: Partial<Problem> = {

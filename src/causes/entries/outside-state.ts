@@ -8,8 +8,11 @@ import { type Problem, requester, type SharedCause, unseenStateDoubt } from '../
 import { type Duplicate, duplicatesOn, nearerCauses, settling, stuckOn } from './requests.ts';
 import { leftByLastBlock, undeclared, unsaved } from './undeclared.ts';
 
+const usualOrigin =
+  'It may belong to another stack, or have been added by hand, by an apply that was interrupted, or by an inline block that has since been deleted.';
+
 function origin({ parent: { family }, call, inTheWay, makers: [maker] }: Duplicate<Entry, Call>): string {
-  if (!maker) return family.words.origin(inTheWay);
+  if (!maker) return family.words.origin?.(inTheWay) ?? usualOrigin;
   const made = `${describeCaller(maker.caller)} added it at ${isoTime(maker.time)}`;
   if (!byTerraform(maker)) return `${made}, outside Terraform.`;
   return call.fromOutput || maker.caller.principal === call.caller.principal

@@ -17,7 +17,7 @@ function tooMany(
   { what, count }: Usage,
 ): Problem {
   const { words } = parent.family;
-  const limit = quota.limitOf(evidence.ruleQuota);
+  const limit = quota.limit?.of(evidence.ruleQuota);
   return {
     on: parent,
     severity: 'high',
@@ -30,19 +30,20 @@ function tooMany(
     facts: quota.facts?.(wanted, evidence.live).map((text) => ({ when: 'now', text })),
     owners: holdersOf(parent),
     fixes: [fix(quota.words.fix)],
-    doubts: limit ? [quota.words.doubt(limit)] : [],
+    doubts: limit && quota.limit ? [quota.limit.doubt(limit)] : [],
   };
 }
 
 function refused(parent: Parent, evidence: Evidence): Problem[] {
   const { quota, argumentOf } = parent.family;
   if (!quota) return [];
+  const isRefused = ({ error }: Call): boolean => error?.code === quota.code;
   const wantedIn = memoize((apply: Call[]) => {
-    const requests = apply.flatMap((call) => (call.error?.code === quota.code ? requestedBy(parent, call) : []));
+    const requests = apply.filter(isRefused).flatMap((call) => requestedBy(parent, call));
     const wanted = distinctEntries([...currentEntries(parent), ...requests]);
     return { wanted, usage: quota.usageOf(wanted, evidence.live.prefixLists) };
   });
-  return failedRequests([parent], new RegExp(`^${quota.code}$`)).flatMap(({ call, requested: [first] }) => {
+  return failedRequests([parent], isRefused).flatMap(({ call, requested: [first] }) => {
     const { wanted, usage } = wantedIn(parent.applyOf(call));
     const fullest = maxBy(
       usage.filter(({ argument }) => first && argument === argumentOf(first)),
@@ -56,7 +57,7 @@ function refused(parent: Parent, evidence: Evidence): Problem[] {
 
 function inAudit(parent: Parent, evidence: Evidence): Problem[] {
   const { quota } = parent.family;
-  const limit = quota?.limitOf(evidence.ruleQuota);
+  const limit = quota?.limit?.of(evidence.ruleQuota);
   if (!quota || !limit) return [];
   const live = currentEntries(parent);
   const usageOf = (entries: Entry[]): Usage[] => quota.usageOf(entries, evidence.live.prefixLists);

@@ -1,9 +1,9 @@
 import { uniq } from 'es-toolkit';
 import { breath } from '../../evidence/applies.ts';
-import type { Evidence, Parent, Subject } from '../../evidence/evidence.ts';
+import type { Evidence, Parent } from '../../evidence/evidence.ts';
 import { currentEntries, follows, lastCallOn, requestedBy } from '../../evidence/history.ts';
 import { isListedByHolder, ownersOf, toolchainOf } from '../../evidence/ownership.ts';
-import { resourceTypes } from '../../families/index.ts';
+import { isDuplicateIn, resourceTypes } from '../../families/index.ts';
 import { typeOf } from '../../model/address.ts';
 import { type Call, type RuleCall, succeeded } from '../../model/call.ts';
 import type { Claim } from '../../model/declaration.ts';
@@ -11,7 +11,7 @@ import { type Entry, sharedEntries } from '../../model/entry.ts';
 import { ask, type Fix, fix, type Part } from '../../model/fix.ts';
 import { remembered } from '../../model/remembered.ts';
 import type { Rule } from '../../model/rule.ts';
-import { isLive, type Problem } from '../cause.ts';
+import { isLive, type Problem, unnamed } from '../cause.ts';
 
 /** These say more exactly why an entry is in the way of its duplicate. */
 export const nearerCauses = [
@@ -29,14 +29,14 @@ export interface FailedRequest<E extends Entry, C extends Call> {
   requested: E[];
 }
 
-/** The standing failures to add or change entries whose error code matches. */
+/** The standing failures to add or change entries, of those that `fits`. */
 export function failedRequests<E extends Entry, C extends Call, P>(
   parents: (P & Parent<E, C>)[],
-  code: RegExp,
+  fits: (call: Call) => boolean,
 ): (FailedRequest<E, C> & { parent: P })[] {
   return parents.flatMap((parent) =>
     parent.failures
-      .filter((call) => code.test(call.error?.code ?? ''))
+      .filter(fits)
       .map((call) => ({ parent, call, requested: requestedBy(parent, call) }))
       .filter(({ requested }) => requested.length > 0),
   );
@@ -46,8 +46,7 @@ export function failedRequests<E extends Entry, C extends Call, P>(
 export const takesSecondAdd = ({ family }: Parent): boolean => family.onDuplicate === 'succeeds' || !!family.slots;
 
 export function failedAsDuplicates<E extends Entry, C extends Call>(parent: Parent<E, C>): FailedRequest<E, C>[] {
-  const { onDuplicate } = parent.family;
-  return onDuplicate === 'succeeds' ? [] : failedRequests([parent], onDuplicate.code);
+  return failedRequests([parent], (call) => isDuplicateIn(parent.family, call));
 }
 
 /** A call that failed as a duplicate, and what it ran into. */
@@ -64,14 +63,6 @@ export interface Duplicate<E extends Entry = Rule, C extends Call = RuleCall> ex
 
 type Failed = FailedRequest<Entry, Call>;
 
-function namedInError<E extends Entry>({ parent, call, requested }: FailedRequest<E, Call>): E[] {
-  const { onDuplicate } = parent.family;
-  const named = requested.filter(
-    (entry) => onDuplicate !== 'succeeds' && onDuplicate.isNamedIn(call.error?.message ?? '', entry),
-  );
-  return named.length === 1 ? named : requested;
-}
-
 /** A modify does not say what it changed from, so any since the failure may have cleared the way. */
 function clearedSince({ parent, call, requested }: Failed): boolean {
   const removals = requested.flatMap((entry) => lastCallOn(parent, 'remove', entry) ?? []);
@@ -79,8 +70,18 @@ function clearedSince({ parent, call, requested }: Failed): boolean {
   return [...removals, ...modifies].some((later) => follows(later, call));
 }
 
-/** It has another id than the entry that the call ran into, so calls that are not on record have mended things since. */
+/** What EC2 said was there. Unless it has been removed since, a read that lacks it is stale or absent. */
+function namedInError<E extends Entry>(failed: FailedRequest<E, Call>): E[] {
+  const { parent, call, requested } = failed;
+  const { onDuplicate } = parent.family;
+  if (onDuplicate === 'succeeds' || !onDuplicate.isNamedIn || clearedSince(failed)) return [];
+  const named = requested.filter((entry) => onDuplicate.isNamedIn?.(call.error?.message ?? '', entry));
+  return named.length === 1 ? named : requested;
+}
+
+/** It is not the entry that the call ran into: its slot has been filled since, or calls not on record gave it another id. */
 function isMadeAnew({ parent, call }: Failed, live: Entry): boolean {
+  if (live.slot !== undefined && (lastCallOn(parent, 'add', live)?.time ?? 0) > call.time) return true;
   const maker = lastCallOn(parent, 'add', live, call.time);
   const [met] = sharedEntries(maker ? parent.family.effectOf(maker) : [], [live]);
   return !call.planned && Boolean(met?.id && live.id && met.id !== live.id) && ownersOf(parent, [live]).length > 0;
@@ -102,12 +103,9 @@ export const duplicatesOn = remembered(<E extends Entry, C extends Call>(parent:
     const { call, requested } = failed;
     const live = sharedEntries(currentEntries(parent), requested);
     if (live.length > 0 && live.every((entry) => isMadeAnew(failed, entry))) return [];
-    // EC2 said that an entry was there. Unless it has been removed since, a read that lacks it is stale or absent.
-    // A slot may have held something else, which is another cause.
-    const inTheWay = live.length > 0 || parent.family.slots || clearedSince(failed) ? live : namedInError(failed);
+    const inTheWay = live.length > 0 ? live : namedInError(failed);
     const makers = uniq(inTheWay.flatMap((entry) => lastCallOn(parent, 'add', entry, call.time) ?? []));
-    if (parent.family.slots && live.some((entry) => (lastCallOn(parent, 'add', entry)?.time ?? 0) > call.time))
-      return [];
+
     const twin = makers.find((maker) => leadsStraightTo(failed, maker));
     return inTheWay.length > 0 ? [{ ...failed, inTheWay, makers, twin, owners: ownersOf(parent, inTheWay) }] : [];
   }),
@@ -127,8 +125,6 @@ export function stuckOn({ parent, call, inTheWay, makers, owners }: Duplicate<En
     wantsHistoryOf: makers.length === 0 && !call.planned ? [parent.id] : [],
   } satisfies Partial<Problem>;
 }
-
-export const unnamed = 'For the address, put the one that the error gives, with its module and key.';
 
 /**
  * The resource behind a failed request comes to hold what it asked for. CloudTrail does not name it, so there each type
@@ -160,10 +156,4 @@ export function settling(
     ),
     planAgain(`, if the error names the ${parentWord}'s own resource`),
   ];
-}
-
-/** Whether a call belongs to the last apply that its caller made on the resource. */
-export function isFromLastApply({ calls, applyOf }: Subject, call: Call): boolean {
-  const last = calls.findLast(({ caller }) => caller.principal === call.caller.principal);
-  return last !== undefined && applyOf(last) === applyOf(call);
 }

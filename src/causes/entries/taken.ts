@@ -4,7 +4,7 @@ import { currentEntries, lastCallOn, requestedBy } from '../../evidence/history.
 import { ownershipOf, ownersOf, plannedOn, toolchainOf } from '../../evidence/ownership.ts';
 import { code } from '../../families/declaring.ts';
 import type { Slots } from '../../families/family.ts';
-import { resourceTypes } from '../../families/index.ts';
+import { isDuplicateIn, resourceTypes } from '../../families/index.ts';
 import { splitAddress, typeOf } from '../../model/address.ts';
 import { type Call, describeCaller, isDenial } from '../../model/call.ts';
 import type { Claim } from '../../model/declaration.ts';
@@ -147,7 +147,7 @@ function takenOn(parent: Parent, evidence: Evidence): Problem[] {
   return failed.flatMap((call) =>
     (requestedBy(parent, call) as Slotted[]).flatMap((wanted) => {
       const occupant = live.get(wanted.slot);
-      const isRefusal = call.error?.code === slots.code;
+      const isRefusal = isDuplicateIn(parent.family, call);
       if (!occupant) return isRefusal && (!parent.live || call.incomplete) ? unseen(parent, call, wanted) : [];
       if (occupant.key === wanted.key || !(isRefusal || occupant.origin === 'fixed')) return [];
       const clash = {

@@ -1,5 +1,13 @@
 import type { Evidence, Parent } from '../../evidence/evidence.ts';
-import { holdersOf, liveEntries, managerOf, ownershipOf, ownersOf } from '../../evidence/ownership.ts';
+import {
+  claimedEntries,
+  holdersOf,
+  liveEntries,
+  managerOf,
+  ownershipOf,
+  ownersOf,
+  wishesOn,
+} from '../../evidence/ownership.ts';
 import { type Entry, sharedEntries } from '../../model/entry.ts';
 import type { Severity } from '../../model/finding.ts';
 import { ask, fix, run, set } from '../../model/fix.ts';
@@ -8,11 +16,12 @@ import { isLive, onEntries, type Problem, unseenStateDoubt } from '../cause.ts';
 import { surroundingsOf } from '../surroundings.ts';
 
 /** What a source asks of a parent, whether or not its state has that. */
-function wishesOn({ id, declared, family }: Parent): Wish[] {
-  return declared.find(({ state }) => state.source)?.state.source?.wishesOn(id, family.declaredBy.claim) ?? [];
+function allWishes(parent: Parent): Wish[] {
+  const owner = parent.declared.find(({ state }) => state.source);
+  return wishesOn(parent, owner) ?? [];
 }
 
-const standaloneWishes = (parent: Parent): Wish[] => wishesOn(parent).filter(({ isInline }) => !isInline);
+const standaloneWishes = (parent: Parent): Wish[] => allWishes(parent).filter(({ isInline }) => !isInline);
 
 const severityOf = ({ family }: Parent, entries: Entry[]): Severity =>
   entries.some((one) => family.isWide?.(one)) ? 'high' : 'medium';
@@ -39,7 +48,7 @@ export function unsaved(parent: Parent, evidence: Evidence): Problem[] {
 export function undeclared(parent: Parent, evidence: Evidence): Problem[] {
   const { family, id } = parent;
   const { entry, parent: parentWord } = family.words;
-  const wishes = wishesOn(parent).filter(({ isInline, entries }) => isInline || entries);
+  const wishes = allWishes(parent).filter(({ isInline, entries }) => isInline || entries);
   const isSettled = (one: Entry): boolean =>
     holdersOf(parent).some(({ inline }) => inline.includes(family.argumentOf(one))) ||
     wishes.some((wish) => wish.mayAskFor(one));
@@ -75,7 +84,7 @@ export function leftByLastBlock(parent: Parent, evidence: Evidence): Problem[] {
   const { entry, parent: parentWord } = family.words;
   const holder = holdersOf(parent).find(({ state }) => state.source);
   if (!holder) return [];
-  const claimed = new Set(ownershipOf(parent).standalone.flatMap(({ entries }) => entries.map(family.argumentOf)));
+  const claimed = new Set(claimedEntries(parent).map(family.argumentOf));
   return family.inlineArguments.flatMap((argument) => {
     const listing = holder.state.source?.listingOf(holder.address, argument);
     if (claimed.has(argument) || holder.inline.includes(argument) || (listing !== 'absent' && listing !== 'emptied'))

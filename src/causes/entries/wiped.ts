@@ -1,7 +1,7 @@
 import { partition, uniq } from 'es-toolkit';
 import type { Evidence, Parent } from '../../evidence/evidence.ts';
 import { callsTo, currentEntries, lastCallOn, lastingRemovals } from '../../evidence/history.ts';
-import { holdersOf, liveBeforePlan, ownershipOf, ownersOf, plannedOn } from '../../evidence/ownership.ts';
+import { claimedEntries, holdersOf, liveBeforePlan, ownersOf, plannedOn } from '../../evidence/ownership.ts';
 import { valuesIn } from '../../families/declaring.ts';
 import { byTerraform, isResourceId, succeeded } from '../../model/call.ts';
 import type { Holder } from '../../model/declaration.ts';
@@ -49,9 +49,7 @@ function importing(parent: Parent, evidence: Evidence, holder: Holder<Entry>, lo
   const { argumentOf, words, slots, fixes } = parent.family;
   const { address, inline, entries } = holder;
   const id = parent.live && slots?.adoption?.importId(parent.live);
-  const shared = uniq(ownershipOf(parent).standalone.flatMap((one) => one.entries.map(argumentOf))).filter((one) =>
-    inline.includes(one),
-  );
+  const shared = uniq(claimedEntries(parent).map(argumentOf)).filter((one) => inline.includes(one));
   const listed = inline.filter((argument) => !shared.includes(argument));
   const unlisted = outsideSlotsOf(lost, entries).filter((entry) => listed.includes(argumentOf(entry)));
   const ownIn = (argument: string): Entry[] => entries.filter((entry) => argumentOf(entry) === argument);

@@ -3,13 +3,14 @@ import type { Evidence, Group } from '../../evidence/evidence.ts';
 import { lastCallOn } from '../../evidence/history.ts';
 import { groupResources } from '../../evidence/ownership.ts';
 import { effectOf } from '../../families/rule/calls.ts';
+import { defaultGroupType } from '../../families/rule/claims.ts';
 import { inlineBlocks } from '../../families/rule/declare.ts';
 import { byTerraform, callsOf, type RuleCall, succeeded } from '../../model/call.ts';
 import type { DeclaredGroup, DeclaredRules } from '../../model/declaration.ts';
 import { entriesWithout } from '../../model/entry.ts';
 import { ask, fix, inTurn } from '../../model/fix.ts';
 import { changesOf } from '../../model/plan.ts';
-import { allProtocols, describeRules, type Rule, toRule } from '../../model/rule.ts';
+import { allProtocols, describeRules, isOpenEgress, type Rule, toRule } from '../../model/rule.ts';
 import { minute, second } from '../../model/time.ts';
 import { type Cause, noAccountDoubt, type Problem } from '../cause.ts';
 import { surroundingsOf } from '../surroundings.ts';
@@ -65,7 +66,7 @@ function toBeWiped(evidence: Evidence, owner: DeclaredGroup, added: DeclaredRule
   if (!live) return [];
   const declared = [owner, ...added]
     .filter(({ resource }) => resource === owner.resource || resource === live.id)
-    .flatMap(({ entries: rules }) => rules)
+    .flatMap(({ entries }) => entries)
     .map((rule) => toRule({ ...rule, group: live.id, peer: rule.peer === rule.group ? live.id : rule.peer }));
   const lost = entriesWithout(live.rules, declared);
   if (lost.length === 0) return [];
@@ -111,14 +112,11 @@ function wiped(evidence: Evidence, group: Group, lost: Rule[], owner?: DeclaredG
   };
 }
 
-const defaultGroupType = 'aws_default_security_group';
-
 const admitsMembers = ({ direction, protocol, peer, group }: Rule): boolean =>
   direction === 'ingress' && protocol === allProtocols && peer === group;
 
 /** One of the rules that AWS puts in a default group. */
-const isStock = (rule: Rule): boolean =>
-  admitsMembers(rule) || (rule.direction === 'egress' && rule.protocol === allProtocols && rule.peer.endsWith('/0'));
+const isStock = (rule: Rule): boolean => admitsMembers(rule) || isOpenEgress(rule);
 
 /** The revokes with which Terraform emptied a default group, as it does on adopting one. */
 function adoptionOf(group: Group): RuleCall[] {

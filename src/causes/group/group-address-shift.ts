@@ -8,9 +8,9 @@ import { remembered } from '../../model/remembered.ts';
 import type { Cause, Problem } from '../cause.ts';
 
 /** Equal for two groups that differ in nothing which would force a replacement, apart perhaps from the VPC. */
-function likenessOf({ type, name, namePrefix = 'terraform-', description }: DeclaredGroup): string[] {
+function likenessOf({ type, name, namePrefix = 'terraform-', description }: DeclaredGroup): string {
   const isGenerated = !name || new RegExp(`^.{${namePrefix.length}}\\w{26}$`).test(name);
-  return [`${type} ${isGenerated ? namePrefix : name} ${description}`];
+  return `${type} ${isGenerated ? namePrefix : name} ${description}`;
 }
 
 /** The module calls and instances in which the plan keeps or makes something. */

@@ -3,6 +3,7 @@ import { groupResources } from '../../evidence/ownership.ts';
 import { callsOf, rulesOf, succeeded } from '../../model/call.ts';
 import { fix, inTurn, run } from '../../model/fix.ts';
 import type { LiveInterface } from '../../model/live.ts';
+import { andMore } from '../../model/words.ts';
 import type { Cause, Problem } from '../cause.ts';
 import {
   type BlockedDelete,
@@ -89,7 +90,7 @@ function held(interfaces: LiveInterface[]): Wording {
   return {
     severity: clears ? 'medium' : 'high',
     confidence: 'certain',
-    summary: `Terraform cannot delete the group: it is held by ${idsOf(interfaces.slice(0, 3))}${interfaces.length > 3 ? ` and ${interfaces.length - 3} more` : ''}.`,
+    summary: `Terraform cannot delete the group: it is held by ${idsOf(interfaces.slice(0, 3))}${andMore(interfaces.length - 3)}.`,
     why: `${refusal} ${clears ? "Lambda's interfaces outlive their function, and then go by themselves." : 'Terraform does not remove these, and they do not go by themselves.'}`,
     fixes: [release],
   };

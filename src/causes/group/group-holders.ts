@@ -1,8 +1,8 @@
 import type { Evidence, Group } from '../../evidence/evidence.ts';
 import { lastCallOn } from '../../evidence/history.ts';
 import { retriesEndAt } from '../../families/index.ts';
-import { effectOf } from '../../families/rule/calls.ts';
-import { type Call, callsOf } from '../../model/call.ts';
+import { effectOf, stillInUse } from '../../families/rule/calls.ts';
+import { type Call, callsOf, failedWith } from '../../model/call.ts';
 import {
   allDeclarations,
   type DeclaredGroup,
@@ -28,9 +28,7 @@ export interface BlockedDelete {
 
 export function blockedDeletes({ groups }: Evidence): BlockedDelete[] {
   return groups.flatMap((group) => {
-    const calls = callsOf(group.failures, 'delete-group').filter(({ error }) =>
-      /^(DependencyViolation|InvalidGroup\.InUse)$/.test(error?.code ?? ''),
-    );
+    const calls = callsOf(group.failures, 'delete-group').filter(failedWith(stillInUse));
     const [first] = calls;
     return first ? [{ group, calls, settlesAt: retriesEndAt(first, group.applyOf(first)) }] : [];
   });

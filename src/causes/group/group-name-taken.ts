@@ -15,8 +15,7 @@ import { indexBy } from '../../model/index-by.ts';
 import { type Change, changesOf, type Plan } from '../../model/plan.ts';
 import { describeRules } from '../../model/rule.ts';
 import { minute } from '../../model/time.ts';
-import { type Cause, noStateDoubt, type Problem, unseenStateDoubt } from '../cause.ts';
-import { unnamed } from '../entries/requests.ts';
+import { type Cause, noStateDoubt, type Problem, unnamed, unseenStateDoubt } from '../cause.ts';
 import { keeping, replaceGroupFirst } from '../lifecycle.ts';
 
 export const groupNameTaken: Cause = {

@@ -3,7 +3,7 @@ import { lastCallOn } from '../../evidence/history.ts';
 import { groupResources, ownersOf } from '../../evidence/ownership.ts';
 import { revoking } from '../../families/rule/fixes.ts';
 import type { Call } from '../../model/call.ts';
-import type { Owner } from '../../model/declaration.ts';
+import { entriesHeldBy, type Owner } from '../../model/declaration.ts';
 import { includesEntry } from '../../model/entry.ts';
 import { type Fix, fix, inTurn } from '../../model/fix.ts';
 import { type Change, changesOf, destroys } from '../../model/plan.ts';
@@ -68,7 +68,7 @@ interface Reference {
 
 /** The reference, unless the plan removes it before it deletes the group. */
 function outlasting(removal: GroupRemoval, rule: Rule, holder: Group): Reference[] {
-  const holds = ({ before }: Change): boolean => !!before && 'entries' in before && includesEntry(before.entries, rule);
+  const holds = ({ before }: Change): boolean => includesEntry(entriesHeldBy(before), rule);
   const whole = holder.changes.find(({ kind, before }) => kind === 'group' && before?.resource === holder.id);
   const standalone = holder.changes.find((change) => change.kind === 'rules' && holds(change));
   const rewritten = whole?.action === 'update' && whole.changed.includes(rule.direction) ? whole : undefined;

@@ -3,21 +3,19 @@ import { currentEntries } from '../../evidence/history.ts';
 import { isInState } from '../../evidence/ownership.ts';
 import { byTerraform } from '../../model/call.ts';
 import { type Claim, referenceTo } from '../../model/declaration.ts';
-import { entriesWithout, sharedEntries } from '../../model/entry.ts';
+import { entriesWithout, keyList, sharedEntries } from '../../model/entry.ts';
 import { ask, fix } from '../../model/fix.ts';
 import { indexBy } from '../../model/index-by.ts';
 import { remembered } from '../../model/remembered.ts';
 import { describeRules, describeTraffic, legacyRuleType, type Rule } from '../../model/rule.ts';
 import { has } from '../../model/toolchain.ts';
-import type { Cause, Problem } from '../cause.ts';
-import { type Duplicate, duplicatesOn, stuckOn, unnamed } from '../entries/requests.ts';
-
-const listed = (rules: Rule[]): string => rules.map((rule) => rule.key).join();
+import { type Cause, type Problem, unnamed } from '../cause.ts';
+import { type Duplicate, duplicatesOn, stuckOn } from '../entries/requests.ts';
 
 /** A replacement has other peers, or the same in another order. An identical request is a second resource. */
 function replacedResource({ call, requested, owners }: Duplicate, { states }: Evidence): Claim<Rule> | undefined {
   const isReplaced = (owner: Claim<Rule>): boolean =>
-    call.address ? owner.address === call.address : owner.tainted || listed(owner.entries) !== listed(requested);
+    call.address ? owner.address === call.address : owner.tainted || keyList(owner.entries) !== keyList(requested);
   // A state lacks a setting that is inherited, but the output shows a create at an address that its stack still holds.
   const isShown = ({ state }: Claim<Rule>): boolean =>
     !!call.fromOutput && (!!state.source || states.readable.length === 1);
@@ -29,7 +27,7 @@ function replacedRequest({ call, requested, makers: [maker, ...others] }: Duplic
   if (!maker || others.length > 0 || !byTerraform(maker) || maker.caller.principal !== call.caller.principal)
     return undefined;
   const shapes = new Set([...maker.rules, ...requested].map((rule) => `${describeTraffic(rule)} ${rule.description}`));
-  return shapes.size === 1 && listed(maker.rules) !== listed(requested) ? maker.rules : undefined;
+  return shapes.size === 1 && keyList(maker.rules) !== keyList(requested) ? maker.rules : undefined;
 }
 
 /** The same for the duplicates of one apply on the rules of one call. */
@@ -37,7 +35,9 @@ const batchOf = ({ parent, call, makers }: Duplicate): string => `${parent.apply
 
 const requestsIn = remembered((group: Duplicate['parent']): Map<string, Set<string>> => {
   const batches = indexBy(duplicatesOn(group), (duplicate) => [batchOf(duplicate)]);
-  return new Map([...batches].map(([batch, same]) => [batch, new Set(same.map(({ requested }) => listed(requested)))]));
+  return new Map(
+    [...batches].map(([batch, same]) => [batch, new Set(same.map(({ requested }) => keyList(requested)))]),
+  );
 });
 
 function overlapping(evidence: Evidence): Problem[] {

@@ -1,22 +1,21 @@
 import { uniqBy } from 'es-toolkit';
 import type { Evidence } from '../../evidence/evidence.ts';
-import { holdersOf, isInstalled } from '../../evidence/ownership.ts';
+import { givenSource, holdersOf, isInstalled } from '../../evidence/ownership.ts';
 import { argumentsFor, dropping } from '../../families/rule/declare.ts';
 import { typeOf } from '../../model/address.ts';
-import type { Call } from '../../model/call.ts';
+import { type Call, failedWith } from '../../model/call.ts';
 import { distinctEntries, entriesWithout, repeatedEntries, sharedEntries } from '../../model/entry.ts';
 import { ask, type Fix, fix, type Part, set } from '../../model/fix.ts';
-import { describeRules, legacyRuleType, type Rule } from '../../model/rule.ts';
+import { describeRules, legacyRuleType, type Rule, writtenPeer } from '../../model/rule.ts';
 import type { InlineBlock } from '../../model/source.ts';
 import { type Cause, type Problem, requester } from '../cause.ts';
 import { type FailedRequest, failedRequests } from '../entries/requests.ts';
 
 /** Of the copies of each rule, the first stays. */
 function droppingRepeats(address: string, rules: Rule[], block: string[] = []): Part[] {
-  const spelt = ({ peer, written }: Rule): string => written?.peer ?? peer;
-  const first = new Set(distinctEntries(rules).map(spelt));
-  return uniqBy(repeatedEntries(rules), spelt).map((rule) =>
-    dropping(address, rule, Number(first.has(spelt(rule))), block),
+  const first = new Set(distinctEntries(rules).map(writtenPeer));
+  return uniqBy(repeatedEntries(rules), writtenPeer).map((rule) =>
+    dropping(address, rule, Number(first.has(writtenPeer(rule))), block),
   );
 }
 
@@ -46,7 +45,7 @@ function fixesFor(
     : 'Delete the repeated entry from the list of peers, or wrap the list in distinct().';
   const { address } = call;
   const [rule] = repeatedEntries(requested);
-  const source = evidence.plan?.state.source ?? evidence.states.source;
+  const source = givenSource(evidence);
   if (!address || !rule) return [fix(title)];
   if (typeOf(address) !== legacyRuleType) {
     const edits = inBlocks(address, source?.inlineBlocks(address, rule.direction, parent.id) ?? [], rule.direction);
@@ -66,7 +65,7 @@ function fixesFor(
   const list = source?.expressionAt(address, argument);
   // A list that is written elsewhere may serve other resources too.
   const isShared = list !== undefined && !list.startsWith('[') && !isInstalled(evidence, address);
-  const isSpeltAlike = requested.every(({ written, peer }) => (written?.peer ?? peer) === peer);
+  const isSpeltAlike = requested.every((one) => writtenPeer(one) === one.peer);
   const wrapping = fix(
     'Wrap the list of peers in distinct().',
     set(address, argument, { expression: `distinct(${list})` }),
@@ -77,13 +76,13 @@ function fixesFor(
 }
 
 function listedTwice(evidence: Evidence): Problem[] {
-  return failedRequests(evidence.groups, /^InvalidParameterValue$/).flatMap((failed) => {
+  return failedRequests(evidence.groups, failedWith(/^InvalidParameterValue$/)).flatMap((failed) => {
     const { parent: group, call, requested } = failed;
     const repeated = repeatedEntries(requested);
     if (repeated.length === 0) return [];
     const copies = requested.filter(({ key }) => key === repeated[0]?.key);
     const inSeveralBlocks = new Set(copies.map((rule) => rule.description)).size > 1;
-    const spellings = new Set(copies.map((rule) => rule.written?.peer ?? rule.peer));
+    const spellings = new Set(copies.map(writtenPeer));
     return {
       on: group,
       severity: 'high',

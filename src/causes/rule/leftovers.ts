@@ -8,7 +8,7 @@ import {
   missedRemovals,
   type Removal,
 } from '../../evidence/history.ts';
-import { ownershipOf, ownersOf, predates } from '../../evidence/ownership.ts';
+import { claimedEntries, ownersOf, predates } from '../../evidence/ownership.ts';
 import { effectOf, isDefaultEgress, missedBy, stopsTheApply } from '../../families/rule/calls.ts';
 import { byTerraform, callsOf, type RuleCall } from '../../model/call.ts';
 import type { Claim } from '../../model/declaration.ts';
@@ -80,7 +80,7 @@ function leftoverOf(group: Group, { call: revoke, entries: sent }: Removal<Rule,
     return !(replacement && (makerOf(old)?.time ?? 0) > (makerOf(rule, revoke.time - 1)?.time ?? revoke.time));
   };
 
-  const declared = group.live ? [] : ownershipOf(group).standalone.flatMap(({ entries: rules }) => rules);
+  const declared = group.live ? [] : claimedEntries(group);
   const candidates = distinctEntries([...currentEntries(group), ...declared]).filter(mayBeOld);
   const rules = sent.flatMap((rule) =>
     narrow(

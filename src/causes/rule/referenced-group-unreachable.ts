@@ -1,5 +1,6 @@
 import type { Evidence, Group } from '../../evidence/evidence.ts';
 import { ownershipOf, ownersOf } from '../../evidence/ownership.ts';
+import { failedWith } from '../../model/call.ts';
 import { fix } from '../../model/fix.ts';
 import { describeRules, type Rule } from '../../model/rule.ts';
 import type { Cause, Problem } from '../cause.ts';
@@ -44,16 +45,18 @@ export const referencedGroupUnreachable: Cause = {
   givesWayTo: ['source-group-not-an-id'],
 
   inCalls: (evidence) =>
-    failedRequests(evidence.groups, /^InvalidGroup\.NotFound$/).flatMap(({ parent: group, call, requested }) => {
-      const message = call.error?.message ?? '';
-      const peers = message.includes(group.id) ? [] : requested.filter(refersToAnother);
-      const named = peers.filter(({ peer }) => message.includes(peer));
-      const elsewhere = peers.filter(({ peer }) => !group.live || evidence.group(peer).live?.vpc !== group.live.vpc);
-      return (named.length > 0 ? named : elsewhere).map((rule) => ({
-        ...unreachable(evidence, group, rule),
-        calls: [call],
-      }));
-    }),
+    failedRequests(evidence.groups, failedWith(/^InvalidGroup\.NotFound$/)).flatMap(
+      ({ parent: group, call, requested }) => {
+        const message = call.error?.message ?? '';
+        const peers = message.includes(group.id) ? [] : requested.filter(refersToAnother);
+        const named = peers.filter(({ peer }) => message.includes(peer));
+        const elsewhere = peers.filter(({ peer }) => !group.live || evidence.group(peer).live?.vpc !== group.live.vpc);
+        return (named.length > 0 ? named : elsewhere).map((rule) => ({
+          ...unreachable(evidence, group, rule),
+          calls: [call],
+        }));
+      },
+    ),
 
   inAudit(evidence) {
     // Every VPC has a default group, so a snapshot without it was filtered, and a peer's absence proves nothing.

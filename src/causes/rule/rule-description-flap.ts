@@ -1,4 +1,5 @@
 import { uniq } from 'es-toolkit';
+import { isFromLastApply } from '../../evidence/applies.ts';
 import type { Group } from '../../evidence/evidence.ts';
 import { requestedBy } from '../../evidence/history.ts';
 import { ownershipOf, ownersOf } from '../../evidence/ownership.ts';
@@ -9,7 +10,6 @@ import { indexBy } from '../../model/index-by.ts';
 import { remembered } from '../../model/remembered.ts';
 import { describeRules, describeTraffic, type Rule } from '../../model/rule.ts';
 import type { Cause, Problem } from '../cause.ts';
-import { isFromLastApply } from '../entries/requests.ts';
 
 const why =
   'Older providers read one description for all the rules that share protocol and ports, so each resource sees a diff that no apply settles.';

@@ -70,9 +70,6 @@ export const ruleIdCollision: Cause = {
     ),
   inAudit: (evidence) =>
     evidence.groups.flatMap((group) =>
-      collisions(group, (owners) => [
-        ...owners.flatMap(({ entries: rules }) => rules),
-        ...ownershipOf(group).undeclared,
-      ]),
+      collisions(group, (owners) => [...owners.flatMap(({ entries }) => entries), ...ownershipOf(group).undeclared]),
     ),
 };

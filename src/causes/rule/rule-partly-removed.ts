@@ -5,8 +5,8 @@ import { declarationsOf, referenceTo } from '../../model/declaration.ts';
 import { entriesWithout, sharedEntries } from '../../model/entry.ts';
 import { ask, fix } from '../../model/fix.ts';
 import { describeRules, legacyRuleType, type Rule } from '../../model/rule.ts';
-import type { Cause, Problem } from '../cause.ts';
-import { type Duplicate, duplicatesOn, stuckOn, unnamed } from '../entries/requests.ts';
+import { type Cause, type Problem, unnamed } from '../cause.ts';
+import { type Duplicate, duplicatesOn, stuckOn } from '../entries/requests.ts';
 
 /** What the resource held before the refresh dropped it: from the plan's drift, or the call that created it. */
 function formerRules({ plan }: Evidence, { call, makers, requested }: Duplicate): Rule[] {

@@ -1,10 +1,10 @@
+import { isFromLastApply } from '../../evidence/applies.ts';
 import type { Evidence } from '../../evidence/evidence.ts';
 import { isInstalled } from '../../evidence/ownership.ts';
 import { byTerraform, callsOf } from '../../model/call.ts';
 import { fix } from '../../model/fix.ts';
 import { describeTraffic } from '../../model/rule.ts';
 import { type Cause, type Problem, requester } from '../cause.ts';
-import { isFromLastApply } from '../entries/requests.ts';
 
 function withoutSource(evidence: Evidence): Problem[] {
   return evidence.groups.flatMap((group) =>

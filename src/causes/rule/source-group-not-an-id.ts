@@ -2,9 +2,10 @@ import { groupNamed } from '../../evidence/complete-calls.ts';
 import type { Evidence, Group } from '../../evidence/evidence.ts';
 import { declaredGroups, groupResources } from '../../evidence/ownership.ts';
 import { peerIsNoId } from '../../families/rule/limits.ts';
+import { failedWith } from '../../model/call.ts';
 import { fix } from '../../model/fix.ts';
 import { hclString } from '../../model/hcl.ts';
-import type { Rule } from '../../model/rule.ts';
+import { type Rule, writtenPeer } from '../../model/rule.ts';
 import { type Cause, type Problem, requester } from '../cause.ts';
 import { failedRequests } from '../entries/requests.ts';
 
@@ -27,7 +28,7 @@ function advice(evidence: Evidence, group: Group, rule: Rule): string {
 }
 
 function notAnId(evidence: Evidence): Problem[] {
-  return failedRequests(evidence.groups, /^(InvalidGroup|InvalidParameter|MissingParameter)/).flatMap(
+  return failedRequests(evidence.groups, failedWith(/^(InvalidGroup|InvalidParameter|MissingParameter)/)).flatMap(
     ({ parent: group, call, requested }) =>
       requested
         .filter((rule) => peerIsNoId(rule, call.action === 'modify-rules'))
@@ -37,7 +38,7 @@ function notAnId(evidence: Evidence): Problem[] {
             on: group,
             severity: 'high',
             confidence: 'certain',
-            summary: `${requester(call)} gives ${hclString(rule.written?.peer ?? rule.peer)} where a group's id belongs.`,
+            summary: `${requester(call)} gives ${hclString(writtenPeer(rule))} where a group's id belongs.`,
             why: hasAccount
               ? 'The rule is changed in place, and that call takes no account before the id, although a create does.'
               : 'A source group is known by its id. A name works only in a default VPC, and an ARN nowhere.',

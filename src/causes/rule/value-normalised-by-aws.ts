@@ -1,5 +1,5 @@
 import { uniq } from 'es-toolkit';
-import { breath } from '../../evidence/applies.ts';
+import { breath, isFromLastApply } from '../../evidence/applies.ts';
 import type { Group } from '../../evidence/evidence.ts';
 import { changesTo, currentEntries } from '../../evidence/history.ts';
 import { groupResources, ownersOf } from '../../evidence/ownership.ts';
@@ -8,7 +8,6 @@ import { sharedEntries } from '../../model/entry.ts';
 import { fix, type Part, remove, set } from '../../model/fix.ts';
 import { describeRules, type Rule } from '../../model/rule.ts';
 import type { Cause, Problem } from '../cause.ts';
-import { isFromLastApply } from '../entries/requests.ts';
 
 function toSelf(group: Group, rules: Rule[]): Part[] {
   const [holder] = groupResources(group);

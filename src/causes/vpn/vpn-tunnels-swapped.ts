@@ -28,7 +28,7 @@ export const vpnTunnelsSwapped: Cause = {
         ? [...rebuild.replaced.map(({ removal }) => removal), rebuild.create]
         : repeats.flatMap((repeat) => repeat.calls);
       const harm = rebuild ? rebuilding : repeats.length > 0 ? modifying : undefined;
-      const doubts = mixed || owner ? [] : ['With the state, tfmedic could compare its tunnelN_* values with EC2.'];
+      const doubts = owner ? [] : ['With the state, tfmedic could compare its tunnelN_* values with EC2.'];
       const background = repeats.flatMap(({ last }) => vpn.applyOf(last));
       const confidence = mixed ? 'certain' : 'likely';
       return [{ ...swapped(evidence, vpn, owner, harm), confidence, calls, background, doubts }];

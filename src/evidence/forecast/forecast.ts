@@ -1,5 +1,5 @@
 import type { Topic } from '../../families/family.ts';
-import { families } from '../../families/index.ts';
+import { families, ownEntries } from '../../families/index.ts';
 import { rules } from '../../families/rule/index.ts';
 import { defaultRuleQuota } from '../../families/rule/limits.ts';
 import { hasSlots, type SlotFamily } from '../../families/slots.ts';
@@ -18,7 +18,7 @@ import { changesOf, type Plan } from '../../model/plan.ts';
 import { type Material, resourcesOf } from '../assemble.ts';
 import { type Limits, plannedGroup } from './planned-group.ts';
 import { applyTo } from './provider.ts';
-import { applyToSlots, slottedIn } from './slots.ts';
+import { applyToSlots } from './slots.ts';
 
 /** The plan's own state may be among those given. It would make every resource its own rival. */
 function otherStacks(plan: Plan, states: States): Declaration[] {
@@ -52,7 +52,7 @@ function outcomesInSlots(
     const found = read.get(id) ?? (family.liveIn(live) && family.unlisted?.(id));
     const before = changes.flatMap(({ before }) => (before?.resource === id ? before : []));
     const known = [...before, ...(before.some((one) => 'inline' in one) ? [] : (othersByParent.get(id) ?? []))];
-    const initial = found ? family.entriesIn(found) : known.flatMap((owner) => slottedIn(family, owner));
+    const initial = found ? family.entriesIn(found) : known.flatMap((owner) => ownEntries(family, owner));
     const { entries, ...outcome } = applyToSlots(family, id, initial, changes, limits);
     return { ...outcome, after: family.slots.parentWith(id, entries, found) };
   });

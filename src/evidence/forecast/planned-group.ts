@@ -1,4 +1,5 @@
-import { descriptionFaults, overQuota, peerIsNoId, portFaults } from '../../families/rule/limits.ts';
+import { duplicateCode } from '../../families/rule/calls.ts';
+import { descriptionFaults, overQuota, peerIsNoId, portFaults, quota } from '../../families/rule/limits.ts';
 import type { Call, Caller } from '../../model/call.ts';
 import { repeatedEntries } from '../../model/entry.ts';
 import type { LivePrefixList } from '../../model/live.ts';
@@ -20,6 +21,14 @@ export interface Limits {
   prefixLists?: LivePrefixList[];
 }
 
+export const plannedCaller = (toolchain?: Toolchain): Caller => ({
+  kind: 'terraform',
+  name: 'Terraform',
+  principal: 'plan',
+  session: 'plan',
+  toolchain,
+});
+
 const hasBadDescription = (rule: Rule): boolean => descriptionFaults(rule.description).length > 0;
 
 export function plannedGroup(
@@ -31,7 +40,7 @@ export function plannedGroup(
   const { ruleQuota, prefixLists } = limits;
   const rules = new Map(initial.map((rule) => [rule.key, rule]));
   const calls: Call[] = [];
-  const caller: Caller = { kind: 'terraform', name: 'Terraform', principal: 'plan', session: 'plan', toolchain };
+  const caller = plannedCaller(toolchain);
 
   function record(action: Call['action'], address: string, requested: Rule[], code?: string): boolean {
     const call = { id: `${id} ${calls.length}`, time: calls.length * second, resource: id, caller, address };
@@ -47,11 +56,9 @@ export function plannedGroup(
     if (requested.some((rule) => peerIsNoId(rule, modifies))) return 'InvalidGroupId.Malformed';
     if (requested.some((rule) => portFaults(rule).length > 0)) return 'InvalidParameterValue';
     if (requested.some(hasBadDescription) || repeatedEntries(requested).length > 0) return 'InvalidParameterValue';
-    if (requested.some((rule) => rules.has(rule.key))) return 'InvalidPermission.Duplicate';
+    if (requested.some((rule) => rules.has(rule.key))) return duplicateCode;
     const wanted = [...rules.values(), ...requested];
-    return overQuota(wanted, initial, ruleQuota, prefixLists).length > 0
-      ? 'RulesPerSecurityGroupLimitExceeded'
-      : undefined;
+    return overQuota(wanted, initial, ruleQuota, prefixLists).length > 0 ? quota.code : undefined;
   }
 
   return {

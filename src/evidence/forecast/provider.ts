@@ -1,15 +1,15 @@
 import { differenceBy, uniqBy } from 'es-toolkit';
 import { stopsTheApply } from '../../families/rule/calls.ts';
 import type { DeclaredGroup, DeclaredRules } from '../../model/declaration.ts';
-import { type Change, changesOf } from '../../model/plan.ts';
-import { legacyRuleType, type Rule, toRule } from '../../model/rule.ts';
+import { type Change, changesOf, destroys } from '../../model/plan.ts';
+import { legacyRuleType, type Rule, toRule, writtenPeer } from '../../model/rule.ts';
 import type { PlannedGroup } from './planned-group.ts';
 
 type RuleChange = Change<DeclaredRules>;
 
 /** The provider compares inline rules as written, descriptions included. */
 const asWritten = (rule: Rule): string =>
-  `${rule.key} ${rule.peerKind === 'group' ? '' : (rule.written?.peer ?? rule.peer)} ${rule.description}`;
+  `${rule.key} ${rule.peerKind === 'group' ? '' : writtenPeer(rule)} ${rule.description}`;
 
 /** Ingress, then egress; a revoke, then an authorize; and no rollback. */
 function updateInline(group: PlannedGroup, { address, before, after }: Change<DeclaredGroup>): void {
@@ -62,7 +62,7 @@ function create(group: PlannedGroup, { address, action, after, changed }: RuleCh
 export function applyTo(id: string, group: PlannedGroup, changes: Change[]): DeclaredRules[] {
   const ruleChanges = changesOf(changes, 'rules');
   const old = ruleChanges.filter(({ before }) => before?.resource === id);
-  const destroyed = old.filter(({ action }) => action === 'replace' || action === 'delete');
+  const destroyed = old.filter(destroys);
   const stuck = new Set(destroyed.filter((change) => !change.createFirst && !destroy(group, change)));
 
   for (const change of changesOf(changes, 'group')) if (change.after?.resource === id) updateInline(group, change);

@@ -1,18 +1,14 @@
 import { pastQuota } from '../../families/family.ts';
-import { isOwn } from '../../families/index.ts';
+import { ownEntries } from '../../families/index.ts';
 import type { SlotFamily } from '../../families/slots.ts';
-import type { Caller, SlotCall } from '../../model/call.ts';
+import type { SlotCall } from '../../model/call.ts';
 import type { Declaration } from '../../model/declaration.ts';
 import { entriesWithout, outsideSlotsOf } from '../../model/entry.ts';
 import type { Slotted } from '../../model/network.ts';
 import { type Change, destroys } from '../../model/plan.ts';
 import { second } from '../../model/time.ts';
 import { has, type Toolchain } from '../../model/toolchain.ts';
-import type { Limits } from './planned-group.ts';
-
-export function slottedIn(family: SlotFamily, owner: Declaration | undefined): Slotted[] {
-  return owner && 'entries' in owner ? (owner.entries as Slotted[]).filter((entry) => isOwn(family, entry)) : [];
-}
+import { type Limits, plannedCaller } from './planned-group.ts';
 
 /** EC2's side of one parent during a forecast. Each call is recorded, and an add says whether it passed. */
 function plannedParent(
@@ -22,11 +18,11 @@ function plannedParent(
   toolchain: Toolchain | undefined,
   limits: Limits,
 ) {
-  const { writes, slots, quota } = family;
+  const { writes, onDuplicate, quota } = family;
   const held = new Map(initial.toReversed().map((entry) => [entry.slot, entry]));
   const calls: SlotCall[] = [];
-  const caller: Caller = { kind: 'terraform', name: 'Terraform', principal: 'plan', session: 'plan', toolchain };
-  const limit = quota?.limitOf(limits.ruleQuota);
+  const caller = plannedCaller(toolchain);
+  const limit = quota?.limit?.of(limits.ruleQuota);
   const next = (address: string) =>
     ({
       id: `${id} ${writes.add} ${calls.length}`,
@@ -39,7 +35,7 @@ function plannedParent(
 
   function refusal(entry: Slotted, looksFirst: boolean): string | undefined {
     const occupant = held.get(entry.slot);
-    if (occupant) return occupant.key !== entry.key || looksFirst ? slots.code : undefined;
+    if (occupant) return occupant.key !== entry.key || looksFirst ? onDuplicate.code : undefined;
     const isOver =
       quota &&
       limit &&
@@ -83,7 +79,7 @@ function updateInline(family: SlotFamily, parent: PlannedParent, { address, acti
   const addsFirst = replacesInPlace && !has(after.state.toolchain, 'deletesInlineRoutesFirst');
   for (const argument of family.inlineArguments.filter((name) => after.inline.includes(name))) {
     const listedBy = (owner?: Declaration): Slotted[] =>
-      slottedIn(family, owner).filter((entry) => family.argumentOf(entry) === argument);
+      ownEntries(family, owner).filter((entry) => family.argumentOf(entry) === argument);
     const [had, wanted] = [listedBy(before?.resource === after.resource ? before : undefined), listedBy(after)];
     const [dropped, added] = [entriesWithout(had, wanted), entriesWithout(wanted, had)];
     const isChanged = (entry: Slotted): boolean =>
@@ -112,11 +108,11 @@ export function applyToSlots(
   const claims = changes.filter(({ kind }) => kind === family.declaredBy.claim);
   const destroyed = claims.filter((change) => change.before?.resource === id && destroys(change));
   function destroy({ address, before }: Change): void {
-    for (const entry of slottedIn(family, before)) parent.remove(address, entry);
+    for (const entry of ownEntries(family, before)) parent.remove(address, entry);
   }
   const create = ({ address, action, after }: Change): boolean =>
     action === 'no-op' ||
-    slottedIn(family, after).every((entry) =>
+    ownEntries(family, after).every((entry) =>
       action === 'update' ? parent.replace(address, entry) : parent.add(address, entry, looksFirst),
     );
 

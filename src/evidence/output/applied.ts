@@ -1,13 +1,14 @@
 import { uniq } from 'es-toolkit';
-import { familiesOf, isOwn } from '../../families/index.ts';
+import { familiesOf, ownEntries } from '../../families/index.ts';
 import { type Call, callsOf, isResourceId, type RuleCall } from '../../model/call.ts';
-import { allDeclarations, type Declaration, type States } from '../../model/declaration.ts';
+import { allDeclarations, type Declaration, entriesHeldBy, type States } from '../../model/declaration.ts';
 import type { Entry } from '../../model/entry.ts';
 import { indexBy } from '../../model/index-by.ts';
 import type { Slotted } from '../../model/network.ts';
 import type { Failure, Operation } from '../../model/output.ts';
 import type { Change, Plan } from '../../model/plan.ts';
 import type { Rule } from '../../model/rule.ts';
+import { entriesWished } from '../../model/source.ts';
 import { forecast } from '../forecast/forecast.ts';
 
 /** An apply as its output tells it, and what else is known of it. */
@@ -58,14 +59,12 @@ export function applied(apply: Apply): Applied {
     const { after } = changes.get(address) ?? {};
     const family = familiesOf(after?.kind).at(-1);
     if (family && after && 'entries' in after)
-      return (after.entries as Entry[])
-        .filter((entry) => isOwn(family, entry))
-        .map((entry) => family.rehomed(entry, (id) => held(id)?.resource ?? id) as E);
-    const wishes = source?.wishesAt<E>(address);
-    if (wishes?.every(({ entries }) => entries)) return wishes.flatMap(({ entries = [] }) => entries);
+      return ownEntries(family, after).map((entry) => family.rehomed(entry, (id) => held(id)?.resource ?? id) as E);
+    const wished = entriesWished(source?.wishesAt<E>(address));
+    if (wished) return wished;
     // A failed update leaves a group's resource with the rules that it wanted.
     const owner = held(address);
-    return owner?.kind === 'group' || owner?.kind === 'acl' ? (owner.entries as Entry[] as E[]) : undefined;
+    return owner?.kind === 'group' || owner?.kind === 'acl' ? entriesHeldBy<E>(owner) : undefined;
   }
 
   return {

@@ -1,6 +1,7 @@
-import { familiesOf, resourceTypes, topicsByAction } from '../../families/index.ts';
+import { familiesOf, plainReads, resourceTypes, topicsByAction } from '../../families/index.ts';
 import { hasSlots, type SlotFamily } from '../../families/slots.ts';
 import { typeOf } from '../../model/address.ts';
+import { entriesHeldBy } from '../../model/declaration.ts';
 import { inSlotsOf, outsideSlotsOf } from '../../model/entry.ts';
 import { type Live, type Needs, unionOf } from '../../model/live.ts';
 import { inSlot, type Slotted } from '../../model/network.ts';
@@ -23,10 +24,10 @@ export function failedInSlot(failure: Failure, family: SlotFamily, apply: Applie
     resources.find((id) => family.namedBy.id.test(id)) ??
     address ??
     '';
-  const inError = family.slots.namedIn(text);
+  const inError = family.slots.namedIn?.(text);
   const named = inError && family.rehomed(inError, (id) => id || parent);
-  const held = owner && 'entries' in owner ? (owner.entries as Slotted[]) : [];
-  const all = action === family.writes.remove ? held : (apply.wanted<Slotted>(address) ?? []);
+
+  const all = action === family.writes.remove ? entriesHeldBy<Slotted>(owner) : (apply.wanted<Slotted>(address) ?? []);
   const asked = named
     ? inSlotsOf(all, [named])
     : all.length > 1
@@ -39,7 +40,8 @@ export function failedInSlot(failure: Failure, family: SlotFamily, apply: Applie
 /** Without the plan, a destroy shows what it took only by a slot that was found taken, and is free now. */
 function racedWith({ address }: Operation, failed: Draft[], family: SlotFamily, live: Live): Slotted[] {
   return failed.flatMap(({ entry, failure }) => {
-    const isRace = entry && failure?.code === family.slots.code && typeOf(failure.address ?? '') === typeOf(address);
+    const isRace =
+      entry && failure?.code === family.onDuplicate.code && typeOf(failure.address ?? '') === typeOf(address);
     const there = isRace ? liveIn(family, live, entry.parent) : undefined;
     return entry && there ? outsideSlotsOf([entry], there) : [];
   });
@@ -64,8 +66,7 @@ export function passedInSlots(operation: Operation, apply: Applied, failed: Draf
   if (endsAt === undefined) return [];
   if (verb === 'destroy')
     return calls(family.writes.remove, apply.plan ? removed : racedWith(operation, failed, family, live), endsAt);
-  const owner = apply.held(address);
-  return calls(family.writes.add, owner && 'entries' in owner ? (owner.entries as Slotted[]) : [], startsAt);
+  return calls(family.writes.add, entriesHeldBy(apply.held(address)), startsAt);
 }
 
 /** What to read so that the calls of an apply's failures on slots can be worked out. */
@@ -73,14 +74,7 @@ export function slotNeedsOf(apply: Applied): Needs {
   return unionOf(
     apply.failures.flatMap((failure) => {
       const family = slotFamilyOf(failure);
-      return (
-        family?.reads({
-          id: failedInSlot(failure, family, apply, {}).resource,
-          calls: [],
-          failures: [],
-          changes: [],
-        }) ?? []
-      );
+      return family ? plainReads(family, failedInSlot(failure, family, apply, {}).resource) : [];
     }),
   );
 }

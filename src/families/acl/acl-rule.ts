@@ -2,7 +2,15 @@ import type { NetworkAclEntry } from '@aws-sdk/client-ec2';
 import { field, text } from '../../input/fields.ts';
 import { isTrue, numberOf, textOf, type Values } from '../../input/values.ts';
 import { type AclRule, inSlot } from '../../model/network.ts';
-import { allProtocols, type Direction, describeRules, type Rule, toRule } from '../../model/rule.ts';
+import {
+  allProtocols,
+  type Direction,
+  describeRules,
+  isIcmp,
+  isOpenToAll,
+  type Rule,
+  toRule,
+} from '../../model/rule.ts';
 
 /** A rule as any of the sources has it. */
 interface Spelling {
@@ -14,8 +22,6 @@ interface Spelling {
   ports?: (number | undefined)[];
   icmp?: (number | undefined)[];
 }
-
-export const isIcmp = ({ protocol }: Rule): boolean => protocol.startsWith('icmp');
 
 /** The same traffic, under this number of this ACL. */
 export function numbered(rule: Omit<AclRule, 'parent' | 'slot' | 'key'>, acl: string, number: number): AclRule {
@@ -84,7 +90,7 @@ export const isStock = ({ number, action, traffic }: AclRule): boolean =>
   (number === 100 || number === 101) &&
   action === 'allow' &&
   traffic?.protocol === allProtocols &&
-  traffic.peer.endsWith('/0');
+  isOpenToAll(traffic);
 
 export function liveAclRules(entries: NetworkAclEntry[], acl: string, isDefault: boolean): AclRule[] {
   return entries

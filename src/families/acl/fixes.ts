@@ -1,15 +1,16 @@
 import { mapKeys, mapValues, range } from 'es-toolkit';
-import { cidrContains, hasHostBits } from '../../model/cidr.ts';
+import { hasHostBits } from '../../model/cidr.ts';
 import type { Owner } from '../../model/declaration.ts';
 import { type Body, fix, ignoreChanges, inTurn, run, set } from '../../model/fix.ts';
 import { hclString } from '../../model/hcl.ts';
 import type { AclRule } from '../../model/network.ts';
-import { allProtocols, hasPorts } from '../../model/rule.ts';
+import { hasPorts, isIcmp } from '../../model/rule.ts';
 import type { InlineBlock } from '../../model/source.ts';
+import { overlaps } from '../../model/traffic.ts';
 import { code, toStandalone } from '../declaring.ts';
 import type { Family, Rewrite, Slots } from '../family.ts';
 import { slotFixes } from '../slots.ts';
-import { describeAclRule, finalNumber, isIcmp, numbered } from './acl-rule.ts';
+import { describeAclRule, finalNumber, numbered } from './acl-rule.ts';
 
 export const ruleType = 'aws_network_acl_rule';
 export const defaultAclType = 'aws_default_network_acl';
@@ -86,15 +87,9 @@ export const fixes: Family<AclRule>['fixes'] = {
   },
 };
 
-/** Whether some packet meets both. */
-function overlap({ traffic: one }: AclRule, { traffic: other }: AclRule): boolean {
-  if (!one || !other) return true;
-  const contains = (a: string, b: string): boolean => cidrContains(a, b.replace(/\/.*/, ''));
-  const isAlike =
-    one.protocol === other.protocol && (isIcmp(one) || (one.fromPort <= other.toPort && other.fromPort <= one.toPort));
-  const meetsTraffic = isAlike || [one.protocol, other.protocol].includes(allProtocols);
-  return meetsTraffic && (contains(one.peer, other.peer) || contains(other.peer, one.peer));
-}
+/** Whether some packet may meet both. */
+const overlap = ({ traffic: one }: AclRule, { traffic: other }: AclRule): boolean =>
+  !one || !other || overlaps(one, other);
 
 /**
  * A number beside the one that is taken, so that the rule keeps its place among all the others. It may pass only those

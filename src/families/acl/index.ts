@@ -2,14 +2,13 @@ import { objectsOf, textOf } from '../../input/values.ts';
 import { isResourceId, type SlotCall } from '../../model/call.ts';
 import type { LiveAcl } from '../../model/live.ts';
 import type { AclRule } from '../../model/network.ts';
-import { describeTraffic, directions } from '../../model/rule.ts';
+import { describeTraffic, directions, isOpenToAll } from '../../model/rule.ts';
 import type { ActionReader, Actions, Topic } from '../family.ts';
 import { rules as groupRules } from '../rule/index.ts';
 import { bySlots, describing, type SlotFamily, slotKeys } from '../slots.ts';
 import { declaredAclRule, describeAclRule, describedAclRule, isStock, numbered, toAclRule } from './acl-rule.ts';
 import { blockOf, defaultAclType, elsewhere, fixes, rewriteOf, ruleType } from './fixes.ts';
 
-const code = 'NetworkAclEntryAlreadyExists';
 const described = ({ entry }: SlotCall): string => describeAclRule(entry as AclRule);
 
 const read: ActionReader<SlotCall>['read'] = ({ eventName, resource, request }) => ({
@@ -53,7 +52,7 @@ const acl = (idAttribute: string, inline: string[]): Topic['types'][string] => (
 const defaultQuota = 20;
 
 export const aclRules: SlotFamily<AclRule, LiveAcl> & { actions: typeof actions } = {
-  ...bySlots<AclRule>(code),
+  ...bySlots<AclRule>('NetworkAclEntryAlreadyExists'),
   kind: 'acl',
   namedBy: { fields: ['networkAclId'], id: /\bacl-[0-9a-f]+\b/ },
   actions,
@@ -79,7 +78,6 @@ export const aclRules: SlotFamily<AclRule, LiveAcl> & { actions: typeof actions 
   writes: { add: 'add-acl-rule', remove: 'remove-acl-rule' },
   entriesIn: (live) => live.entries,
   slots: {
-    code,
     replacesInPlace: false,
     looksFirst: true,
     parentWith: (id, entries, live) => ({ id, isDefault: false, tags: {}, subnets: [], ...live, entries }),
@@ -107,11 +105,10 @@ export const aclRules: SlotFamily<AclRule, LiveAcl> & { actions: typeof actions 
           count: rules.filter((rule) => rule.direction === direction && rule.traffic?.peerKind === family).length,
         })),
       ),
-    limitOf: () => defaultQuota,
+    limit: { of: () => defaultQuota, doubt: (limit) => `The account's quota may have been raised from ${limit}.` },
     words: {
       why: 'The quota holds for each direction and address family.',
       fix: 'Merge rules, or have the quota "Rules per network ACL" raised, which goes up to 40.',
-      doubt: (limit) => `The account's quota may have been raised from ${limit}.`,
     },
   },
   // An edit keeps a rule's number, its network or its traffic.
@@ -124,7 +121,7 @@ export const aclRules: SlotFamily<AclRule, LiveAcl> & { actions: typeof actions 
   // The removal of one that no call has made names only its number.
   isStock: (rule) => (rule.traffic ? isStock(rule) : rule.number === 100 || rule.number === 101),
   rewriteOf,
-  isWide: ({ action, traffic }) => action === 'allow' && !!traffic?.peer.endsWith('/0'),
+  isWide: ({ action, traffic }) => action === 'allow' && !!traffic && isOpenToAll(traffic),
   inlineArguments: [...directions],
   argumentOf: ({ direction }) => direction,
   describe: describing(describeAclRule),
@@ -135,8 +132,7 @@ export const aclRules: SlotFamily<AclRule, LiveAcl> & { actions: typeof actions 
     remove: 'delete',
     loss: (rules) => (rules.every(({ action }) => action === 'deny') ? 'A deny is gone' : undefined),
     sameness: 'An ACL has one rule for each direction and number, and a delete takes whatever is there.',
-    origin: () =>
-      'It may belong to another stack, or have been added by hand, by an apply that was interrupted, or by an inline block that has since been deleted.',
+
     inline: (direction, holder) =>
       holder?.type === defaultAclType
         ? `${defaultAclType} deletes every ${direction} rule that it does not list, even when it has no ${direction} block.`

@@ -7,7 +7,6 @@ import { minute } from '../../model/time.ts';
 import type { Actions } from '../family.ts';
 import { bySlots, describing, type SlotFamily, slotFixes, slotKeys } from '../slots.ts';
 
-const code = 'Resource.AlreadyAssociated';
 const type = 'aws_route_table_association';
 
 export function toAssociation(subnet: string, table?: string, id?: string): Association {
@@ -48,7 +47,7 @@ const actions: Actions<'disassociate' | 'associate'> = {
 };
 
 export const associations: SlotFamily<Association, LiveSubnet> & { actions: typeof actions } = {
-  ...bySlots<Association>(code),
+  ...bySlots<Association>('Resource.AlreadyAssociated'),
   kind: 'subnet',
   // A call that names only an association goes by that, until its subnet is known.
   namedBy: { fields: ['subnetId', 'gatewayId', 'associationId'], id: /\bsubnet-[0-9a-f]+\b/, isOnlyInRequest: true },
@@ -80,12 +79,10 @@ export const associations: SlotFamily<Association, LiveSubnet> & { actions: type
   writes: { add: 'associate', remove: 'disassociate' },
   entriesIn: (live) => live.associations,
   slots: {
-    code,
     replacesInPlace: true,
     looksFirst: false,
     parentWith: (id, entries) => ({ id, associations: entries }),
-    // The error names the table that was asked for, and not the subnet.
-    namedIn: () => undefined,
+
     clash: ({ value: now }, { value: next }) =>
       `the subnet has the route table ${now}${next ? `, and would have ${next}` : ''}`,
     valueArgument: () => 'route_table_id',

@@ -86,7 +86,7 @@ export const propagations: Family<Propagation, PropagationCall, LiveTable> & { a
     add: 'enable',
     remove: 'disable',
     sameness: 'EC2 keeps one switch for each gateway, however many resources claim it.',
-    origin: () => 'It may have been enabled by hand.',
+
     inline: (_, holder) =>
       holder?.type === 'aws_default_route_table'
         ? `${holder.type} disables every gateway that its ${argument} leaves out, even when the argument is omitted.`
@@ -109,6 +109,5 @@ export const propagations: Family<Propagation, PropagationCall, LiveTable> & { a
         'Then, if the routes are gone, apply the configuration that holds the propagation.',
       ),
   },
-  remedyFor: (role, { id }, [cut]) =>
-    cut && role !== 'other-writer' ? { kind: 're-enable', call: id, gateway: cut.gateway } : undefined,
+  remedyFor: (_, { id }, [cut]) => cut && { kind: 're-enable', call: id, gateway: cut.gateway },
 };

@@ -18,7 +18,6 @@ import {
   toRoute,
 } from './route.ts';
 
-const code = 'RouteAlreadyExists';
 const described = ({ entry }: SlotCall): string => describeRoute(entry as Route);
 
 const read: ActionReader<SlotCall>['read'] = ({ eventName, resource, request }) => ({
@@ -58,7 +57,7 @@ const table = (idAttribute: string): Topic['types'][string] => ({
 });
 
 export const routes: SlotFamily<Route, LiveTable> & { actions: typeof actions } = {
-  ...bySlots<Route>(code),
+  ...bySlots<Route>('RouteAlreadyExists'),
   kind: 'table',
   namedBy: { fields: ['routeTableId'], id: /\brtb-[0-9a-f]+\b/ },
   actions,
@@ -93,7 +92,6 @@ export const routes: SlotFamily<Route, LiveTable> & { actions: typeof actions } 
   writes: { add: 'add-route', remove: 'remove-route' },
   entriesIn: (live) => live.routes ?? [],
   slots: {
-    code,
     replacesInPlace: true,
     looksFirst: true,
     parentWith: (id, entries, live) => ({
@@ -132,11 +130,10 @@ export const routes: SlotFamily<Route, LiveTable> & { actions: typeof actions } 
         what: `routes for ${family}`,
         count: entries.filter(({ destination }) => destination.includes(':') === (family === 'ipv6')).length,
       })),
-    limitOf: () => undefined,
+
     words: {
       why: 'The quota holds for each address family, and a prefix list counts as its maximum size.',
       fix: 'Merge adjacent destinations, or have the quota "Routes per route table" raised.',
-      doubt: () => '',
     },
   },
   isEditOf: (removed, wanted) => removed.slot === wanted.slot || removed.value === wanted.value,
@@ -152,8 +149,7 @@ export const routes: SlotFamily<Route, LiveTable> & { actions: typeof actions } 
     add: 'create',
     remove: 'delete',
     sameness: 'A table has one route for each destination, and a delete takes whatever is there.',
-    origin: () =>
-      'It may belong to another stack, or have been added by hand, by an apply that was interrupted, or by an inline block that has since been deleted.',
+
     inline: () => 'An inline route block, or route = [], claims every route and deletes what it does not list.',
   },
   rehomed: ({ parent, destination, value, written }, idOf) =>

@@ -134,7 +134,9 @@ export function stopsTheApply({ error, caller }: Call): boolean | undefined {
     : error !== undefined;
 }
 
-export const isDuplicate = ({ error }: Call): boolean => error?.code === 'InvalidPermission.Duplicate';
+export const duplicateCode = 'InvalidPermission.Duplicate';
+
+export const isDuplicate = ({ error }: Call): boolean => error?.code === duplicateCode;
 
 export function goesByName(call: Call): boolean {
   return call.action in ruleActions && !isResourceId(call.resource) && !call.planned;
@@ -150,6 +152,9 @@ function onRules(event: string, verb: string, ...neverAfter: Action[]): ActionRe
     neverAfter,
   };
 }
+
+/** The errors of a delete that something blocks. */
+export const stillInUse = /^(DependencyViolation|InvalidGroup\.InUse)$/;
 
 export const ruleActions: Actions<RuleCall['action'] | 'modify-rules' | 'create-group' | 'delete-group'> = {
   'create-group': {
@@ -187,6 +192,6 @@ export const ruleActions: Actions<RuleCall['action'] | 'modify-rules' | 'create-
     read: () => ({}),
     describe: ({ resource }) => `delete ${resource}`,
     isNormal: ({ code }) => code === 'InvalidGroup.NotFound',
-    retries: { codes: /^(DependencyViolation|InvalidGroup\.InUse)$/, for: 14.5 * minute },
+    retries: { codes: stillInUse, for: 14.5 * minute },
   },
 };

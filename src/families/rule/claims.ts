@@ -89,6 +89,8 @@ function perRule(direction: Direction, idAttribute = 'security_group_id'): Topic
   return { kind: 'rules', idAttribute, read };
 }
 
+export const defaultGroupType = 'aws_default_security_group';
+
 const groupType: Topic['types'][string] = {
   kind: 'group',
   idAttribute: 'id',
@@ -106,7 +108,7 @@ const groupType: Topic['types'][string] = {
 
 export const ruleTypes: Topic['types'] = {
   aws_security_group: groupType,
-  aws_default_security_group: groupType,
+  [defaultGroupType]: groupType,
   aws_vpc_security_group_ingress_rule: perRule('ingress'),
   aws_vpc_security_group_egress_rule: perRule('egress'),
   awscc_ec2_security_group_ingress: perRule('ingress', 'group_id'),

@@ -1,11 +1,11 @@
 import { mapValues, pick, uniq } from 'es-toolkit';
-import { isUnknown, splitAddress, within } from '../../model/address.ts';
+import { isUnknown } from '../../model/address.ts';
 import type { Owner } from '../../model/declaration.ts';
-import { ask, type Body, type Fix, fix, type Part, set } from '../../model/fix.ts';
-import { describeTraffic, hasPorts, legacyRuleType, type Rule } from '../../model/rule.ts';
+import { type Body, type Fix, fix, type Part, set } from '../../model/fix.ts';
+import { describeTraffic, hasPorts, legacyRuleType, type Rule, writtenPeer } from '../../model/rule.ts';
 import type { InlineBlock, Source } from '../../model/source.ts';
 import { has, type Toolchain } from '../../model/toolchain.ts';
-import { code, nameOf, type Standalone, toStandalone, valuesIn } from '../declaring.ts';
+import { blockNameOf, code, declaring, nameOf, type Standalone, toStandalone, valuesIn } from '../declaring.ts';
 import type { Surroundings } from '../family.ts';
 import { peerArguments } from './claims.ts';
 import { hasId, legacyPorts } from './fixes.ts';
@@ -39,13 +39,12 @@ export function inlineBlocks(address: string | undefined, rules: Rule[], at: Sur
 
 /** One resource for each rule. The per-rule types import only by rule id. */
 export function declare(rules: Rule[], at: Surroundings): Part[] {
-  const { of, blanks } = valuesIn(at);
-  const resources = rules.flatMap((rule): Part[] => {
+  return declaring(rules, at, (rule, of) => {
     const { direction, protocol, group, peer, description } = rule;
     const type = (hasId(rule) && typesFor([rule], at.toolchain)[0]) || legacyRuleType;
-    const owner = /\.([\w-]+)(\[.*\])?\.id$/.exec(at.referenceTo(group) ?? '')?.[1] ?? group.slice(0, 9);
+    const owner = blockNameOf(group, at) ?? group.slice(0, 9);
     const name = nameOf(owner, direction, describeTraffic(rule), peer === group ? 'self' : peer);
-    const address = within(splitAddress(at.beside ?? '').module, `${type}.${name}`);
+
     const ports = hasPorts(protocol) && { from_port: rule.fromPort, to_port: rule.toPort };
     const listed = (): Body =>
       rule.peerKind === 'group' ? { source_security_group_id: of(peer) } : { [argumentsFor(rule).list]: [of(peer)] };
@@ -53,12 +52,8 @@ export function declare(rules: Rule[], at: Surroundings): Part[] {
       type === legacyRuleType
         ? { type: direction, ...blockBody(rule, listed()) }
         : { ip_protocol: protocol, ...ports, [argumentsFor(rule).single]: of(peer) };
-    return [
-      { op: 'declare', address, beside: at.beside, body: { security_group_id: of(group), description, ...traffic } },
-      ask(address, [rule]),
-    ];
+    return { type, name, body: { security_group_id: of(group), description, ...traffic } };
   });
-  return [...resources, ...blanks];
 }
 
 export function dropping(address: string, rule: Rule, keeping = 0, block: string[] = []): Part {
@@ -66,7 +61,7 @@ export function dropping(address: string, rule: Rule, keeping = 0, block: string
     op: 'drop',
     address,
     path: [...block, argumentsFor(rule).list],
-    item: rule.written?.peer ?? rule.peer,
+    item: writtenPeer(rule),
     keeping,
   };
 }
@@ -92,7 +87,7 @@ export function split(
   ];
   return {
     fix: fix(`Give each peer of ${address} an instance of its own, so that a change to one touches no other.`, steps),
-    instances: new Map(rules.map((rule) => [rule.written?.peer ?? rule.peer, rule])),
+    instances: new Map(rules.map((rule) => [writtenPeer(rule), rule])),
   };
 }
 

@@ -1,9 +1,9 @@
 import { typeOf } from '../../model/address.ts';
-import { sharedEntries } from '../../model/entry.ts';
+import { keyList, sharedEntries } from '../../model/entry.ts';
 import { type Command, type Part, run } from '../../model/fix.ts';
 import { indexBy } from '../../model/index-by.ts';
 import type { Change } from '../../model/plan.ts';
-import { allProtocols, hasPorts, legacyRuleType, type Rule } from '../../model/rule.ts';
+import { allProtocols, hasPorts, legacyRuleType, type Rule, writtenPeer } from '../../model/rule.ts';
 
 export const hasId = (rule: Rule): rule is Rule & { id: string } => rule.id?.startsWith('sgr-') ?? false;
 
@@ -48,7 +48,7 @@ export function legacyPorts({ protocol, fromPort, toPort }: Rule): [number, numb
   return hasPorts(protocol) ? [fromPort, toPort] : [0, 0];
 }
 
-const writtenPeer = (rule: Rule): string => (rule.peerKind === 'group' && rule.written?.peer) || rule.peer;
+const peerInId = (rule: Rule): string => (rule.peerKind === 'group' ? writtenPeer(rule) : rule.peer);
 
 /** The id that imports these rules into one resource of this type; undefined where it needs a rule id we lack. */
 export function ruleImportId(type: string, rules: Rule[]): string | undefined {
@@ -56,7 +56,7 @@ export function ruleImportId(type: string, rules: Rule[]): string | undefined {
   if (!rule) return undefined;
   if (type !== legacyRuleType) return hasId(rule) ? rule.id : undefined;
   const protocol = rule.protocol === allProtocols ? 'all' : rule.protocol;
-  return [rule.group, rule.direction, protocol, ...legacyPorts(rule), ...rules.map(writtenPeer)].join('_');
+  return [rule.group, rule.direction, protocol, ...legacyPorts(rule), ...rules.map(peerInId)].join('_');
 }
 
 export function importing(address: string, entries: Rule[], live: Rule[]): Part[] {
@@ -68,8 +68,7 @@ export function importing(address: string, entries: Rule[], live: Rule[]): Part[
 
 /** A per-rule resource changes in place, unless its group or its kind of peer does. The older type never does. */
 export function actionOf(type: string, had: Rule[], wants: Rule[]): Change['action'] {
-  const [keys, newKeys] = [had, wants].map((rules) => rules.map(({ key }) => key).join());
-  if (keys === newKeys) return 'no-op';
+  if (keyList(had) === keyList(wants)) return 'no-op';
   const isAlike = had[0]?.group === wants[0]?.group && had[0]?.peerKind === wants[0]?.peerKind;
   return type.startsWith('aws_vpc_') && isAlike ? 'update' : 'replace';
 }

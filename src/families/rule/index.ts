@@ -2,19 +2,20 @@ import { type Call, callsOf, isResourceId, type RuleCall, rulesOf } from '../../
 import type { LiveGroup } from '../../model/live.ts';
 import { changesOf, destroys } from '../../model/plan.ts';
 import {
-  allProtocols,
   describeRules,
   describeTraffic,
   directions,
+  isOpenEgress,
   isOpenToAll,
   isStandIn,
   prefixListsIn,
   type Rule,
   toRule,
+  writtenPeer,
 } from '../../model/rule.ts';
 import { isSpared } from '../../model/traffic.ts';
 import type { Family, Topic } from '../family.ts';
-import { effectOf, goesByName, isDefaultEgress, missedBy, ruleActions } from './calls.ts';
+import { duplicateCode, effectOf, goesByName, isDefaultEgress, missedBy, ruleActions } from './calls.ts';
 import { ruleTypes } from './claims.ts';
 import { declare, dropping, oneStyle, split, typesFor } from './declare.ts';
 import { actionOf, authorizing, importing, revoking } from './fixes.ts';
@@ -29,7 +30,7 @@ const pointsElsewhere = (call: Call): boolean =>
 const reads: Topic['reads'] = ({ id, calls, failures, changes }) => {
   const own = changesOf(changes, 'group');
   const wanted = [...own, ...changesOf(changes, 'rules')].flatMap(({ after }) => after?.entries ?? []);
-  const overQuota = failures.filter(({ error }) => error?.code === 'RulesPerSecurityGroupLimitExceeded');
+  const overQuota = failures.filter(({ error }) => error?.code === quota.code);
   // Interfaces block a delete, and tell whether a default group, known by its rule for itself, was in use when wiped.
   const mayBeInUse =
     own.some((change) => destroys(change) && change.before?.resource === id) ||
@@ -71,7 +72,7 @@ export const rules: Family<Rule, RuleCall, LiveGroup> & { actions: typeof ruleAc
   declaredBy: { claim: 'rules', holder: 'group' },
   writes: { add: 'authorize', remove: 'revoke', modify: 'modify-rules' },
   onDuplicate: {
-    code: /^InvalidPermission\.Duplicate$/,
+    code: duplicateCode,
     // The wording has changed over the years, so only the peer is trusted.
     isNamedIn: (message, { peer }) => message.includes(`peer: ${peer},`) || message.includes(`'${peer}-`),
   },
@@ -105,14 +106,13 @@ export const rules: Family<Rule, RuleCall, LiveGroup> & { actions: typeof ruleAc
     sameness:
       'To EC2 a rule is its direction, protocol, ports and peer; a different description does not make another.',
     origin: (found) =>
-      found.every((rule) => rule.direction === 'egress' && rule.protocol === allProtocols && isOpenToAll(rule))
+      found.every(isOpenEgress)
         ? 'AWS gives every new group this egress rule, and Terraform removes it only from groups that it creates.'
-        : 'It may belong to another stack, or have been added by hand, by an apply that was interrupted, or by an inline block that has since been deleted.',
+        : undefined,
     inline: (direction) =>
       `An inline ${direction} block, or ${direction} = [], claims every rule and revokes what it does not list.`,
   },
-  rehomed: (rule, idOf) =>
-    toRule({ ...rule, ...rule.written, group: idOf(rule.group), peer: idOf(rule.written?.peer ?? rule.peer) }),
+  rehomed: (rule, idOf) => toRule({ ...rule, ...rule.written, group: idOf(rule.group), peer: idOf(writtenPeer(rule)) }),
   fixes: {
     actionOf,
     isSpared,

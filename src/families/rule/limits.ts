@@ -54,11 +54,13 @@ export const quota: Quota<Rule> = {
       what: `${direction} rules for ${family}`,
       count,
     })),
-  limitOf: (ruleQuota) => ruleQuota,
+  limit: {
+    of: (ruleQuota) => ruleQuota,
+    doubt: (limit) => `If the account's quota is not ${limit}, set ruleQuota in the configuration.`,
+  },
   words: {
     why: 'The quota holds for each direction and address family, and a prefix list counts as its maximum size.',
     fix: 'Split the rules over two groups, merge adjacent CIDRs, or have the quota "Inbound or outbound rules per security group" raised.',
-    doubt: (limit) => `If the account's quota is not ${limit}, set ruleQuota in the configuration.`,
   },
   facts: (rules, { prefixLists = [] }) =>
     prefixLists

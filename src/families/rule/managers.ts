@@ -1,5 +1,5 @@
 import type { LiveGroup } from '../../model/live.ts';
-import { allProtocols, isOpenToAll, type Rule } from '../../model/rule.ts';
+import { allProtocols, isOpenEgress, type Rule } from '../../model/rule.ts';
 
 const tagMarks: [string, string][] = [
   ['aws:cloudformation:stack-name', 'CloudFormation'],
@@ -9,11 +9,11 @@ const tagMarks: [string, string][] = [
 
 /** What has made a rule and keeps it, by the marks on it or on its group. Undefined where there are none. */
 export function managerOf(rule: Rule, group: LiveGroup): string | undefined {
-  const { description = '', protocol, direction, peer } = rule;
+  const { description = '', protocol, peer } = rule;
   if (description.startsWith('elbv2.k8s.aws/')) return 'the load balancer controller';
   if (description.startsWith('kubernetes.io/rule/')) return 'Kubernetes';
   // EKS keeps only the rules that it gives a cluster's group, so any other there is somebody else's.
-  const isStock = protocol === allProtocols && (peer === group.id || (direction === 'egress' && isOpenToAll(rule)));
+  const isStock = isOpenEgress(rule) || (protocol === allProtocols && peer === group.id);
   if (group.tags['aws:eks:cluster-name'] !== undefined) return isStock ? 'EKS' : undefined;
   if (group.name?.startsWith('FMManagedSecurityGroup')) return 'Firewall Manager';
   return tagMarks.find(([tag]) => rule.tags?.[tag] ?? group.tags[tag])?.[1];

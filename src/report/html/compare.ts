@@ -9,7 +9,7 @@ import { indexBy } from '../../model/index-by.ts';
 interface Mention {
   item: Entry;
   address: string;
-  /** False in a group's or table's own state, which lists whatever the last refresh saw, whoever made it. */
+  /** False in a holder's state, which lists whatever the last refresh saw, whoever made it. */
   declared: boolean;
 }
 
