@@ -1,5 +1,4 @@
-import { memoize } from 'es-toolkit';
-import type { Topic } from '../families/family.ts';
+import { entriesRead } from '../families/index.ts';
 import { byTerraform } from '../model/call.ts';
 import {
   allDeclarations,
@@ -33,14 +32,9 @@ export function liveEntries<E extends Entry>({ live, family }: Parent<E>): E[] |
   return live && family.entriesIn(live);
 }
 
-const readById = remembered(({ live }: Evidence) =>
-  memoize((topic: Topic) => new Map(topic.liveIn(live)?.map((one) => [one.id, one]))),
-);
-
 /** In a plan, a parent's own `live` is as the apply would leave it. */
 export function liveBeforePlan<E extends Entry>(evidence: Evidence, { family, id }: Parent<E>): E[] | undefined {
-  const read = readById(evidence)(family).get(id);
-  return read ? family.entriesIn(read) : family.unlisted && family.liveIn(evidence.live) && [];
+  return entriesRead(family, evidence.live, id);
 }
 
 export const changesByAddress = remembered(

@@ -1,8 +1,10 @@
+import { memoize } from 'es-toolkit';
 import type { Action, Call } from '../model/call.ts';
 import { type Declaration, entriesHeldBy, type Holder } from '../model/declaration.ts';
 import type { Entry } from '../model/entry.ts';
 import { indexBy } from '../model/index-by.ts';
-import type { Needs } from '../model/live.ts';
+import type { Live, Needs } from '../model/live.ts';
+import { remembered } from '../model/remembered.ts';
 import { minute } from '../model/time.ts';
 import { aclRules } from './acl/index.ts';
 import { associations } from './association/index.ts';
@@ -77,7 +79,7 @@ export const inlineArgumentsOf = (kind: Declaration['kind'] | undefined): string
 
 export const isAdd = (action: Action): boolean => families.some(({ writes }) => writes.add === action);
 
-export const isDuplicateIn = ({ onDuplicate }: Family, { error }: Call): boolean =>
+export const isDuplicateIn = ({ onDuplicate }: Family, { error }: Pick<Call, 'error'>): boolean =>
   onDuplicate !== 'succeeds' && onDuplicate.code === error?.code;
 
 export const isOwn = (family: Family, entry: Entry): boolean => family.isOwn?.(entry) ?? true;
@@ -85,6 +87,24 @@ export const isOwn = (family: Family, entry: Entry): boolean => family.isOwn?.(e
 /** Those of a resource's entries that are of this family. */
 export const ownEntries = <E extends Entry>(family: Family<E>, owner: Declaration | undefined): E[] =>
   entriesHeldBy<E>(owner).filter((entry) => isOwn(family, entry));
+
+const readById = remembered((live: Live) =>
+  memoize((topic: Topic) => {
+    const read = topic.liveIn(live);
+    return read && new Map(read.map((one) => [one.id, one]));
+  }),
+);
+
+/** A resource as it was read. Undefined where it is missing, or its kind was not read. */
+export function liveResource<L extends { id: string }>(topic: Topic<L>, live: Live, id: string): L | undefined {
+  const read = readById(live)(topic);
+  return read && ((read.get(id) as L | undefined) ?? topic.unlisted?.(id));
+}
+
+export function entriesRead<E extends Entry>(family: Family<E>, live: Live, id: string): E[] | undefined {
+  const parent = liveResource(family, live, id);
+  return parent && family.entriesIn(parent);
+}
 
 /** What to read to see a resource, with no call or change in question. */
 export const plainReads = (topic: Topic, id: string): Needs =>

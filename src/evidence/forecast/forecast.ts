@@ -1,5 +1,5 @@
 import type { Topic } from '../../families/family.ts';
-import { families, ownEntries } from '../../families/index.ts';
+import { families, liveResource, ownEntries } from '../../families/index.ts';
 import { rules } from '../../families/rule/index.ts';
 import { defaultRuleQuota } from '../../families/rule/limits.ts';
 import { hasSlots, type SlotFamily } from '../../families/slots.ts';
@@ -45,11 +45,11 @@ function outcomesInSlots(
   limits: Limits,
 ) {
   const kinds = Object.values(family.declaredBy);
-  const read = new Map(family.liveIn(live)?.map((parent) => [parent.id, parent]));
+
   const othersByParent = indexByResource(declarationsOf(others, family.declaredBy.claim));
   const own = plan.changes.filter(({ kind }) => kinds.includes(kind));
   return Array.from(indexBy(own, resourcesOf), ([id, changes]) => {
-    const found = read.get(id) ?? (family.liveIn(live) && family.unlisted?.(id));
+    const found = liveResource(family, live, id);
     const before = changes.flatMap(({ before }) => (before?.resource === id ? before : []));
     const known = [...before, ...(before.some((one) => 'inline' in one) ? [] : (othersByParent.get(id) ?? []))];
     const initial = found ? family.entriesIn(found) : known.flatMap((owner) => ownEntries(family, owner));

@@ -1,9 +1,11 @@
 import { uniq } from 'es-toolkit';
-import { familiesOf, ownEntries } from '../../families/index.ts';
+import { entriesRead, familiesOf, ownEntries } from '../../families/index.ts';
+import { rules } from '../../families/rule/index.ts';
 import { type Call, callsOf, isResourceId, type RuleCall } from '../../model/call.ts';
 import { allDeclarations, type Declaration, entriesHeldBy, type States } from '../../model/declaration.ts';
 import type { Entry } from '../../model/entry.ts';
 import { indexBy } from '../../model/index-by.ts';
+import type { Live } from '../../model/live.ts';
 import type { Slotted } from '../../model/network.ts';
 import type { Failure, Operation } from '../../model/output.ts';
 import type { Change, Plan } from '../../model/plan.ts';
@@ -24,6 +26,7 @@ interface Apply {
 export interface Applied extends Apply {
   held(address?: string): Declaration | undefined;
   changeAt(address?: string): Change | undefined;
+  failureAt(address: string): Failure | undefined;
   /** By the plan, or else by the source. */
   wanted<E extends Entry = Rule>(address?: string): E[] | undefined;
   /** The parent that the source puts an address under. */
@@ -45,6 +48,8 @@ export interface Draft extends Pick<Call, 'action' | 'resource' | 'address' | 'e
 
 export const rulesHeldBy = (owner: Declaration | undefined): Rule[] => (owner?.kind === 'rules' ? owner.entries : []);
 
+export const liveRules = (live: Live, group = ''): Rule[] => entriesRead(rules, live, group) ?? [];
+
 export function applied(apply: Apply): Applied {
   const { states, plan } = apply;
   // Stacks may share addresses, so the one whose source was given comes first.
@@ -52,6 +57,7 @@ export function applied(apply: Apply): Applied {
   const byAddress = indexBy(all, ({ address, deposed }) => (deposed ? [] : [address]));
   const held = (address = ''): Declaration | undefined => byAddress.get(address)?.[0];
   const changes = new Map(plan?.changes.map((change) => [change.address, change]));
+  const failures = indexBy(apply.failures, ({ address = '' }) => [address]);
   const source = states.readable.find((state) => state.source)?.source;
   const planned = indexBy((plan && forecast({ plan }).calls) ?? [], ({ address = '' }) => [address]);
 
@@ -74,6 +80,7 @@ export function applied(apply: Apply): Applied {
     wishedParent: (address = '') => source?.wishesAt(address)?.[0]?.parent,
     forecastOf: (address = '') => planned.get(address) ?? [],
     changeAt: (address = '') => changes.get(address),
+    failureAt: (address) => failures.get(address)?.[0],
     revokesOf: (address = '') => callsOf(planned.get(address) ?? [], 'revoke'),
     groupOf: (address = '') =>
       [wanted(address)?.[0]?.group, source?.wishesAt(address)?.[0]?.parent, held(address)?.resource].find(

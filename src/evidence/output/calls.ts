@@ -8,15 +8,16 @@ import { digest } from '../../model/stand-in.ts';
 import { second } from '../../model/time.ts';
 import type { Applied, Draft } from './applied.ts';
 import { failedCall } from './failed.ts';
+import { guessedRemovals } from './guessed.ts';
 import { passedCalls } from './passed.ts';
 import { passedInSlots } from './slots.ts';
 
-function inOrder(apply: Applied, account: Live): Draft[] {
-  const live = new Map(account.groups?.map(({ id, rules }) => [id, rules]));
-  const failed = apply.failures.map((failure) => failedCall(failure, apply, live, account));
-  const passed = apply.operations.flatMap(
-    (operation) => passedInSlots(operation, apply, failed, account) ?? passedCalls(operation, apply, failed, live),
-  );
+function inOrder(apply: Applied, live: Live): Draft[] {
+  const failed = apply.failures.map((failure) => failedCall(failure, apply, live));
+  const passed = [
+    ...apply.operations.flatMap((operation) => passedInSlots(operation, apply) ?? passedCalls(operation, apply, live)),
+    ...(apply.plan ? [] : guessedRemovals(apply.operations, failed, live)),
+  ];
   // Of two creates that race, the one that passed came first.
   const slotsOf = ({ rules = [], entry }: Draft): string[] => (entry ? [entry] : rules).map(slotOf);
   const madeAt = new Map(

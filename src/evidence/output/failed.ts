@@ -1,30 +1,39 @@
+import { uniq } from 'es-toolkit';
 import { resourceTypes } from '../../families/index.ts';
 import { typeOf } from '../../model/address.ts';
-import { entriesWithout, includesEntry } from '../../model/entry.ts';
+import { entriesWithout, sharedEntries } from '../../model/entry.ts';
+import { indexBy } from '../../model/index-by.ts';
 import type { Live } from '../../model/live.ts';
 import type { Failure, Operation } from '../../model/output.ts';
+import { remembered } from '../../model/remembered.ts';
 import { directions, legacyRuleType, type Rule, toRule } from '../../model/rule.ts';
-import { type Applied, type Draft, groupOfFailure, isOnRules, rulesHeldBy } from './applied.ts';
+import { type Applied, type Draft, groupOfFailure, isOnRules, liveRules, rulesHeldBy } from './applied.ts';
 import { failedInSlot, slotFamilyOf } from './slots.ts';
-
-/** The live rules of the groups that were read, by their ids. */
-export type LiveRules = Map<string, Rule[]>;
 
 type Details = Pick<Draft, 'resource' | 'rules'> & Record<string, unknown>;
 
+const withoutGroup = ({ key, group }: Rule): string => key.slice(group.length);
+
+const liveAlike = remembered(({ groups = [] }: Live) =>
+  indexBy(
+    groups.flatMap(({ rules }) => rules),
+    (rule) => [withoutGroup(rule)],
+  ),
+);
+
 /** The rule that a duplicate names, in the group and direction where it is live. */
-function named(failure: Failure, group: string | undefined, live: LiveRules): Rule[] {
+function named(failure: Failure, known: string | undefined, live: Live): Rule[] {
   const direction = failure.direction ?? directions.find((one) => typeOf(failure.address ?? '').includes(one));
-  const candidates = (group ? [group] : [...live.keys()]).flatMap((id) =>
-    (direction ? [direction] : directions).flatMap((one) => failure.ruleIn(id, one) ?? []),
-  );
-  const fitting = candidates.filter(
-    (rule) => candidates.length === 1 || includesEntry(live.get(rule.group) ?? [], rule),
-  );
-  return fitting.length === 1 ? fitting : [];
+  const group = known ?? (live.groups?.length === 1 ? live.groups[0]?.id : undefined);
+  const candidates = (direction ? [direction] : directions).flatMap((one) => failure.ruleIn(group ?? '', one) ?? []);
+  if (group && direction) return candidates;
+  const [only, another] = group
+    ? sharedEntries(candidates, liveRules(live, group))
+    : candidates.flatMap((rule) => liveAlike(live).get(withoutGroup(rule))?.slice(0, 2) ?? []);
+  return only && !another ? [failure.ruleIn(only.group, only.direction) ?? only] : [];
 }
 
-function requested(failure: Failure, apply: Applied, live: LiveRules): Rule[] {
+function requested(failure: Failure, apply: Applied, live: Live): Rule[] {
   const { address = '', direction } = failure;
   const [asked, group] = [apply.wanted(address), groupOfFailure(apply, failure)];
   if (!asked || resourceTypes.get(typeOf(address))?.kind !== 'group') return asked ?? named(failure, group, live);
@@ -36,7 +45,7 @@ function requested(failure: Failure, apply: Applied, live: LiveRules): Rule[] {
           before.entries,
           apply.revokesOf(address).flatMap(({ rules }) => rules),
         )
-      : entriesWithout(live.get(group ?? '') ?? [], named(failure, group, live));
+      : entriesWithout(liveRules(live, group), named(failure, group, live));
   const sent = entriesWithout(asked, had);
   return sent.filter((rule) => rule.direction === (direction ?? sent[0]?.direction));
 }
@@ -51,7 +60,7 @@ function revoked({ address = '', code }: Failure, { revokesOf, held, wanted }: A
   return revokesOf(address)[0]?.rules ?? sent;
 }
 
-function onRules(failure: Failure, operation: Operation | undefined, apply: Applied, live: LiveRules): Details {
+function onRules(failure: Failure, operation: Operation | undefined, apply: Applied, live: Live): Details {
   const { action, address = '' } = failure;
   const rules = action === 'revoke' ? revoked(failure, apply) : requested(failure, apply, live);
   const resource = rules[0]?.group ?? groupOfFailure(apply, failure) ?? address;
@@ -87,19 +96,22 @@ function onParent(
   return { resource, incomplete: action === 'modify-tunnel' || action === 'create-vpn', options: {}, tunnels: [] };
 }
 
+/** The operations that never ended, by address. The error of a destroy names none, so a destroy goes by its group too. */
+const unfinished = remembered(({ operations, groupOf }: Applied) =>
+  indexBy(operations, ({ address, verb, endsAt }) =>
+    endsAt === undefined ? [address, (verb === 'destroy' && groupOf(address)) || []].flat() : [],
+  ),
+);
+
 /** The call behind one of Terraform's errors. It comes where its operation starts, since errors are printed last. */
-export function failedCall(told: Failure, apply: Applied, live: LiveRules, account: Live): Draft {
-  // The error of a destroy names no address.
-  const isOwn = ({ address, verb }: Operation): boolean =>
-    told.address
-      ? address === told.address
-      : told.action === 'revoke' && verb === 'destroy' && told.resources.includes(apply.groupOf(address) ?? '');
-  const [first, another] = apply.operations.filter((one) => one.endsAt === undefined && isOwn(one));
+export function failedCall(told: Failure, apply: Applied, live: Live): Draft {
+  const places = told.address ? [told.address] : told.action === 'revoke' ? uniq(told.resources) : [];
+  const [first, another] = places.flatMap((place) => unfinished(apply).get(place) ?? []);
   const operation = another && !told.address ? undefined : first;
   const failure = { ...told, address: told.address ?? operation?.address };
   const family = slotFamilyOf(failure);
   const details = family
-    ? failedInSlot(failure, family, apply, account)
+    ? failedInSlot(failure, family, apply, live)
     : isOnRules(failure)
       ? onRules(failure, operation, apply, live)
       : onParent(failure, apply);

@@ -1,41 +1,26 @@
 import { resourceTypes } from '../../families/index.ts';
-import { rulesWithId } from '../../families/rule/legacy-id.ts';
 import { typeOf } from '../../model/address.ts';
 import type { RuleCall } from '../../model/call.ts';
 import { sharedEntries } from '../../model/entry.ts';
+import type { Live } from '../../model/live.ts';
 import type { Operation } from '../../model/output.ts';
 import type { Rule } from '../../model/rule.ts';
-import { type Applied, type Draft, rulesHeldBy } from './applied.ts';
-import type { LiveRules } from './failed.ts';
+import { type Applied, type Draft, liveRules, rulesHeldBy } from './applied.ts';
 
-function ruleCall(action: RuleCall['action'], rules: Rule[], at: number, address: string): Draft[] {
+export function ruleCall(action: RuleCall['action'], rules: Rule[], at: number, address?: string): Draft[] {
   const [first] = rules;
   return first
     ? [{ action, resource: first.group, direction: first.direction, rules, ruleIds: [], unmatched: [], at, address }]
     : [];
 }
 
-/** Without the plan, only its id tells what a destroyed resource had, or else a duplicate that is not live any more. */
-function guessed({ address, id = '' }: Operation, failed: Draft[], live: LiveRules): Rule[] {
-  const found = failed.map(({ action, rules = [], resource, failure }) => {
-    if (action !== 'authorize') return undefined;
-    if (id.startsWith('sgrule-')) return rulesWithId(id, rules);
-    const isRace = failure?.code.endsWith('Duplicate') && typeOf(failure.address ?? '') === typeOf(address);
-    return isRace && sharedEntries(live.get(resource) ?? rules, rules).length === 0 ? rules : undefined;
-  });
-  return found.find(Boolean) ?? [];
-}
-
-function destroy(operation: Operation, at: number, apply: Applied, failed: Draft[], live: LiveRules): Draft[] {
-  const { address } = operation;
-  const had = apply.plan ? rulesHeldBy(apply.changeAt(address)?.before) : guessed(operation, failed, live);
+function destroy(address: string, at: number, apply: Applied, live: Live): Draft[] {
+  const had = rulesHeldBy(apply.changeAt(address)?.before);
   const [{ rules: sent = had, error = undefined } = {}] = apply.revokesOf(address);
   if (sent[0]?.protocol === had[0]?.protocol) return ruleCall('revoke', had, at, address);
   // It went under the wrong protocol, whatever the output says, and has missed unless it took another resource's rule.
   const hasMissed =
-    error !== undefined ||
-    sharedEntries(live.get(had[0]?.group ?? '') ?? [], sent).length > 0 ||
-    !isAnothers(sent, apply);
+    error !== undefined || sharedEntries(liveRules(live, had[0]?.group), sent).length > 0 || !isAnothers(sent, apply);
   const miss = { code: 'InvalidPermission.NotFound', message: '' };
   return ruleCall('revoke', sent, hasMissed ? -1 : at, address).map((call) => ({
     ...call,
@@ -48,7 +33,7 @@ const isAnothers = (rules: Rule[], { states }: Applied): boolean =>
 
 /** Ingress comes before egress, and each side's revoke before its authorize. */
 function inlineRevokes({ address, startsAt }: Operation, apply: Applied): Draft[] {
-  const failure = apply.failures.find((one) => one.address === address);
+  const failure = apply.failureAt(address);
   const wasReached = ({ direction }: RuleCall): boolean =>
     !failure || (failure.action === 'authorize' && (direction === 'ingress' || failure.direction === 'egress'));
   return apply
@@ -58,7 +43,7 @@ function inlineRevokes({ address, startsAt }: Operation, apply: Applied): Draft[
 }
 
 /** The calls of an operation that EC2 took, or whose error the provider has swallowed. */
-export function passedCalls(operation: Operation, apply: Applied, failed: Draft[], live: LiveRules): Draft[] {
+export function passedCalls(operation: Operation, apply: Applied, live: Live): Draft[] {
   const { address, verb, startsAt, endsAt } = operation;
   const kind = resourceTypes.get(typeOf(address))?.kind;
   if (kind !== 'rules') return kind === 'group' && verb === 'modify' ? inlineRevokes(operation, apply) : [];
@@ -68,7 +53,7 @@ export function passedCalls(operation: Operation, apply: Applied, failed: Draft[
     return ruleCall('authorize', peerless ?? [], startsAt, address);
   }
   const rules = rulesHeldBy(apply.held(address));
-  if (verb === 'destroy') return destroy(operation, endsAt, apply, failed, live);
+  if (verb === 'destroy') return destroy(address, endsAt, apply, live);
   if (verb === 'create') return ruleCall('authorize', rules, startsAt, address);
   const edits = rules.map((rule) => ({ ...rule, ...rule.written }));
   return edits[0]?.id ? [{ action: 'modify-rules', resource: edits[0].group, edits, at: endsAt, address }] : [];

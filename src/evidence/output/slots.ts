@@ -1,4 +1,4 @@
-import { familiesOf, plainReads, resourceTypes, topicsByAction } from '../../families/index.ts';
+import { entriesRead, familiesOf, plainReads, resourceTypes, topicsByAction } from '../../families/index.ts';
 import { hasSlots, type SlotFamily } from '../../families/slots.ts';
 import { typeOf } from '../../model/address.ts';
 import { entriesHeldBy } from '../../model/declaration.ts';
@@ -10,9 +10,6 @@ import type { Applied, Draft } from './applied.ts';
 
 export const slotFamilyOf = ({ action }: Pick<Failure, 'action'>): SlotFamily | undefined =>
   [topicsByAction[action] as SlotFamily].find(hasSlots);
-
-const liveIn = (family: SlotFamily, live: Live, id: string): Slotted[] | undefined =>
-  family.liveIn(live)?.flatMap((parent) => (parent.id === id ? family.entriesIn(parent) : []));
 
 /** What a failed call was about. The error gives the slot at most, and the plan or the source what was to fill it. */
 export function failedInSlot(failure: Failure, family: SlotFamily, apply: Applied, live: Live) {
@@ -31,24 +28,14 @@ export function failedInSlot(failure: Failure, family: SlotFamily, apply: Applie
   const asked = named
     ? inSlotsOf(all, [named])
     : all.length > 1
-      ? outsideSlotsOf(all, liveIn(family, live, parent) ?? [])
+      ? outsideSlotsOf(all, entriesRead(family, live, parent) ?? [])
       : all;
   const entry = asked[0] ?? named ?? inSlot(parent, '');
   return { resource: entry.parent, entry, isPartial: entry.value === undefined, incomplete: !asked[0] && !named };
 }
 
-/** Without the plan, a destroy shows what it took only by a slot that was found taken, and is free now. */
-function racedWith({ address }: Operation, failed: Draft[], family: SlotFamily, live: Live): Slotted[] {
-  return failed.flatMap(({ entry, failure }) => {
-    const isRace =
-      entry && failure?.code === family.onDuplicate.code && typeOf(failure.address ?? '') === typeOf(address);
-    const there = isRace ? liveIn(family, live, entry.parent) : undefined;
-    return entry && there ? outsideSlotsOf([entry], there) : [];
-  });
-}
-
 /** The calls of an operation on a route, an association or an ACL that EC2 took. Undefined for any other operation. */
-export function passedInSlots(operation: Operation, apply: Applied, failed: Draft[], live: Live): Draft[] | undefined {
+export function passedInSlots(operation: Operation, apply: Applied): Draft[] | undefined {
   const { address, verb, startsAt, endsAt } = operation;
   const kind = resourceTypes.get(typeOf(address))?.kind;
   const family = familiesOf(kind).find(hasSlots);
@@ -64,8 +51,7 @@ export function passedInSlots(operation: Operation, apply: Applied, failed: Draf
       ? calls(family.writes.remove, removed, startsAt - 1)
       : [];
   if (endsAt === undefined) return [];
-  if (verb === 'destroy')
-    return calls(family.writes.remove, apply.plan ? removed : racedWith(operation, failed, family, live), endsAt);
+  if (verb === 'destroy') return calls(family.writes.remove, removed, endsAt);
   return calls(family.writes.add, entriesHeldBy(apply.held(address)), startsAt);
 }
 

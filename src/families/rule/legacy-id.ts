@@ -21,13 +21,12 @@ function legacyIdOf(rules: Rule[]): string {
   return `sgrule-${crc32(`${parts.join('-')}-`)}`;
 }
 
-/** Those of these rules that a resource with this id had, where it had no others. An edit seldom adds more than two. */
-export function rulesWithId(id: string, rules: Rule[]): Rule[] | undefined {
-  const [none, some] = [[undefined], rules.slice(-60)];
-  for (const first of [...none, ...some])
-    for (const second of [...none, ...some]) {
-      const rest = rules.filter((rule) => rule !== first && rule !== second);
-      if (rest.length > 0 && legacyIdOf(rest) === id) return rest;
-    }
-  return undefined;
+/** What a resource may have had before it came to ask for these rules, by its id then. An edit seldom adds more than two. */
+export function earlierForms(rules: Rule[]): (readonly [id: string, rules: Rule[]])[] {
+  const added = [undefined, ...rules.slice(-60)];
+  return added
+    .flatMap((first, index) =>
+      added.slice(index).map((second) => rules.filter((rule) => rule !== first && rule !== second)),
+    )
+    .flatMap((rest) => (rest.length > 0 ? [[legacyIdOf(rest), rest] as const] : []));
 }
