@@ -7,6 +7,7 @@ import { effectOf, missedBy, stopsTheApply } from '../families/rule/calls.ts';
 import { type Call, callsOf, rulesOf } from '../model/call.ts';
 import type { Fact } from '../model/finding.ts';
 import { fix } from '../model/fix.ts';
+import { remembered } from '../model/remembered.ts';
 import { describeRules, type Rule } from '../model/rule.ts';
 import type { Cause, Problem } from './cause.ts';
 
@@ -38,15 +39,19 @@ function besideNearest(group: Group | undefined, call: Call): Fact[] {
   ];
 }
 
+const sideOf = ({ direction, peer }: Rule): string => `${direction} ${peer}`;
+
+const lastRevokedAt = remembered(
+  ({ calls }: Group) =>
+    new Map(callsOf(calls, 'revoke').flatMap((call) => effectOf(call).map((rule) => [sideOf(rule), call.time]))),
+);
+
 /** A revoke also misses when its rule is gone already. The next refresh sees that, and newer providers do not even stop. */
 function leftNothingBehind(group: Group, call: Call): boolean {
   if (call.action !== 'revoke' || missedBy(call).length === 0) return false;
-  const isNear = (other: Rule): boolean =>
-    call.rules.some((rule) => rule.direction === other.direction && rule.peer === other.peer);
+
   const removedBefore = call.rules.some((rule) => lastCallOn(group, 'remove', rule, call.time));
-  const removedSince = callsOf(group.calls, 'revoke').some(
-    (later) => later.time > call.time && effectOf(later).some(isNear),
-  );
+  const removedSince = call.rules.some((rule) => (lastRevokedAt(group).get(sideOf(rule)) ?? 0) > call.time);
   if (removedBefore || removedSince) return true;
   const isSuspect = (live: Rule): boolean =>
     call.rules.some((rule) => differences(rule, live) <= 1) &&

@@ -28,7 +28,7 @@ export function changesTo<E extends Entry, C extends Call>(parent: Parent<E, C>,
   return changesByKey(parent).get(key) ?? noCalls;
 }
 
-const byAction = remembered((changes: Call[]) => indexBy(changes, ({ action }) => [action]));
+const byAction = remembered((calls: Call[]) => indexBy(calls, ({ action }) => [action]));
 
 /** The last call up to `time` that added the entry, or removed it. */
 export function lastCallOn<E extends Entry, C extends Call>(
@@ -40,6 +40,11 @@ export function lastCallOn<E extends Entry, C extends Call>(
   const calls = (byAction(changesTo(parent, entry)).get(parent.family.writes[verb]) ?? []) as C[];
   return calls[sortedLastIndexBy<{ time: number }>(calls, { time }, (call) => call.time) - 1];
 }
+
+/** The last call that changed an entry in place. */
+export const lastModify = remembered(({ calls, family }: Parent): Call | undefined =>
+  calls.findLast((call) => call.action === family.writes.modify && succeeded(call)),
+);
 
 /** A repair that puts a rule back does not become its maker. */
 export function makerOf(group: Group, rule: Rule): RuleCall | undefined {
@@ -118,6 +123,11 @@ export const lastingRemovals = remembered(<E extends Entry, C extends Call>(pare
       return entries.length > 0 || keysOf(call).length === 0 ? [{ call, entries }] : [];
     });
 });
+
+/** The same, apply by apply. */
+export const removalsByApply = remembered((parent: Parent) =>
+  indexBy(lastingRemovals(parent), ({ call }) => [parent.applyOf(call)]),
+);
 
 /** The parent's entries now: as read, or else as its calls leave them. */
 export const currentEntries = remembered(<E extends Entry>(parent: Parent<E>): E[] => {

@@ -1,6 +1,13 @@
 import { uniq } from 'es-toolkit';
 import type { Evidence, Parent } from '../../evidence/evidence.ts';
-import { currentEntries, follows, lastCallOn, lastingRemovals, requestedBy } from '../../evidence/history.ts';
+import {
+  currentEntries,
+  follows,
+  lastCallOn,
+  lastingRemovals,
+  removalsByApply,
+  requestedBy,
+} from '../../evidence/history.ts';
 import { ownersOf, plannedOn, predates } from '../../evidence/ownership.ts';
 import type { Family } from '../../families/family.ts';
 import { keysOf } from '../../families/index.ts';
@@ -48,11 +55,9 @@ function inCalls(parent: Parent): Problem[] {
     const { call, requested } = failed;
     const isBlocked = inSlotsOf(currentEntries(parent), requested).length > 0;
     // Within one second the removal may have come first, as in any edit. Then what is still live made the call fail.
-    const removals = lastingRemovals(parent).filter(
+    const removals = (removalsByApply(parent).get(parent.applyOf(call)) ?? []).filter(
       ({ call: removal, entries }) =>
-        parent.applyOf(call) === parent.applyOf(removal) &&
-        (isBlocked ? removal.time > call.time : follows(removal, call)) &&
-        inSlotsOf(entries, requested).length > 0,
+        (isBlocked ? removal.time > call.time : follows(removal, call)) && inSlotsOf(entries, requested).length > 0,
     );
     const modified = modifiedAway(failed);
     const shifted = inSlotsOf(requested, [...removals.flatMap(({ entries }) => entries), ...modified.entries]);

@@ -14,6 +14,10 @@ function leftCut(parent: Parent, { judgedAt }: Evidence): Problem[] {
   // A retry fails again without removing again, so the cut lasts for as long as any add of that caller fails.
   const stillFailing = callsTo(parent, 'add', parent.failures);
   if (stillFailing.length === 0) return [];
+  // Deleting the resource that failed makes no call, so only the source or the hour shows that it is still wanted.
+  const isPending = stillFailing.some(
+    ({ address, time }) => address || (judgedAt ?? Number.POSITIVE_INFINITY) - time < hour,
+  );
   const requestOf = (call: Call): Entry[] => family.requestOf(call);
   return lastingRemovals(parent).flatMap(({ call: removal, entries }) => {
     const failed = callsTo(parent, 'add', parent.applyOf(removal)).filter(
@@ -27,10 +31,7 @@ function leftCut(parent: Parent, { judgedAt }: Evidence): Problem[] {
     if (!first || cut.length === 0 || !byTerraform(removal)) return [];
     const requested = distinctEntries(failed.flatMap(requestOf));
     const unasked = outsideSlotsOf(cut, requested);
-    // Deleting the resource that failed makes no call, so only the source or the hour shows that it is still wanted.
-    const isPending = stillFailing.some(
-      ({ address, time }) => address || (judgedAt ?? Number.POSITIVE_INFINITY) - time < hour,
-    );
+
     return {
       on: parent,
       severity: 'critical',

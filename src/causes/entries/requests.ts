@@ -1,11 +1,11 @@
 import { uniq } from 'es-toolkit';
 import { breath } from '../../evidence/applies.ts';
 import type { Evidence, Parent } from '../../evidence/evidence.ts';
-import { currentEntries, follows, lastCallOn, requestedBy } from '../../evidence/history.ts';
+import { currentEntries, follows, lastCallOn, lastModify, requestedBy } from '../../evidence/history.ts';
 import { isListedByHolder, ownersOf, toolchainOf } from '../../evidence/ownership.ts';
 import { isDuplicateIn, resourceTypes } from '../../families/index.ts';
 import { typeOf } from '../../model/address.ts';
-import { type Call, type RuleCall, succeeded } from '../../model/call.ts';
+import type { Call, RuleCall } from '../../model/call.ts';
 import type { Claim } from '../../model/declaration.ts';
 import { type Entry, sharedEntries } from '../../model/entry.ts';
 import { ask, type Fix, fix, type Part } from '../../model/fix.ts';
@@ -66,8 +66,7 @@ type Failed = FailedRequest<Entry, Call>;
 /** A modify does not say what it changed from, so any since the failure may have cleared the way. */
 function clearedSince({ parent, call, requested }: Failed): boolean {
   const removals = requested.flatMap((entry) => lastCallOn(parent, 'remove', entry) ?? []);
-  const modifies = parent.calls.filter((later) => later.action === parent.family.writes.modify && succeeded(later));
-  return [...removals, ...modifies].some((later) => follows(later, call));
+  return [...removals, lastModify(parent)].some((later) => later && follows(later, call));
 }
 
 /** What EC2 said was there. Unless it has been removed since, a read that lacks it is stale or absent. */
