@@ -1,6 +1,7 @@
+import { expect, it } from 'vitest';
 import { causeTable } from '../support/cause-table.ts';
 import { associate, association, associationResource, liveSubnet } from '../support/network-stories.ts';
-import { change } from '../support/story.ts';
+import { change, findingOf } from '../support/story.ts';
 
 const [held, wanted] = [association('rtb-01', 'rtbassoc-01'), association('rtb-02')];
 const live = liveSubnet(held);
@@ -34,4 +35,10 @@ causeTable('subnet-already-associated', {
       live: liveSubnet(association('rtb-02', 'rtbassoc-02')),
     },
   },
+});
+
+it('calls the very one that is live "an association"', async () => {
+  const calls = [associate(held, 0, { error: 'Resource.AlreadyAssociated' })];
+  const { why } = await findingOf('subnet-already-associated', { calls, live });
+  expect(why).toContain('Terraform never adopts an association that exists.');
 });

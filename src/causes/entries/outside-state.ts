@@ -35,7 +35,7 @@ function inTheWay(parent: Parent, evidence: Evidence): Problem[] {
         ...stuckOn(duplicate),
         confidence: known || makers.length > 0 ? 'likely' : 'possible',
         summary: `${requester(call)} adds ${family.describe(inTheWay, 3)}, which is already there${known ? ' and in no state that was read' : ''}.`,
-        why: `Terraform never adopts a ${entry} that exists. ${manager ? `This one has the marks of ${manager}, which keeps it.` : origin(duplicate)}`,
+        why: `Terraform never adopts ${entry.startsWith('a') ? 'an' : 'a'} ${entry} that exists. ${manager ? `This one has the marks of ${manager}, which keeps it.` : origin(duplicate)}`,
         fixes: manager
           ? [fix(`Leave the ${entry} to ${manager}: take it out of ${call.address ?? 'the resource that fails'}.`)]
           : settling(duplicate, evidence),
