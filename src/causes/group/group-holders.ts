@@ -47,9 +47,11 @@ export function plannedRemovals({ plan }: Evidence & { plan: Plan }): GroupRemov
   );
 }
 
+const byGroup = remembered((interfaces: LiveInterface[]) => indexBy(interfaces, ({ groups }) => groups));
+
 /** Undefined where the interfaces were not read. */
 export function interfacesOf({ live }: Evidence, { id }: Group): LiveInterface[] | undefined {
-  return live.interfaces?.filter(({ groups }) => groups.includes(id));
+  return live.interfaces && (byGroup(live.interfaces).get(id) ?? []);
 }
 
 /** A launch template names its groups without holding them. */
