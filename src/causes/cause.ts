@@ -109,7 +109,6 @@ export const noAccountDoubt = 'The resource was not read. Give a snapshot, or ac
 /** The states that were read are never known to be all the states. */
 export function unseenStateDoubt({ states, plan }: Evidence): string {
   const names = [...(plan ? [plan.state] : []), ...states.readable.slice(0, 3)].map(({ name }) => name);
-
   const read =
     names.length > 0
       ? `Only these were read: ${names.join(', ')}${andMore(states.readable.length - 3)}`

@@ -8,10 +8,11 @@ import type { Cause, Problem } from './cause.ts';
 
 /** Such as `ec2:RevokeSecurityGroupEgress`. */
 function actionOf(call: Call): string {
-  const event = readerOf(call.action).eventOf?.(call);
-  if (event) return `ec2:${event}`;
+  const isReplace = 'isReplace' in call && call.isReplace === true;
   const ending = 'direction' in call ? (call.direction === 'egress' ? 'Egress' : 'Ingress') : '';
-  const names = readerOf(call.action).events.filter((name) => name.endsWith(ending));
+  const names = readerOf(call.action).events.filter(
+    (name) => name.endsWith(ending) && name.startsWith('Replace') === isReplace,
+  );
   return names.map((name) => `ec2:${name}`).join(' or ');
 }
 

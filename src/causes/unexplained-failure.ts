@@ -11,26 +11,25 @@ import { remembered } from '../model/remembered.ts';
 import { describeRules, type Rule } from '../model/rule.ts';
 import type { Cause, Problem } from './cause.ts';
 
-const fieldsOf = ({ direction, protocol, fromPort, toPort, peer }: Rule): [string, string][] =>
-  Object.entries({ direction, protocol, ports: `${fromPort} to ${toPort}`, peer });
+const fields = ['direction', 'protocol', 'ports', 'peer'] as const;
 
-function differences(requested: Rule, live: Rule): number {
-  const values = fieldsOf(live);
-  return fieldsOf(requested).filter(([, value], index) => value !== values[index]?.[1]).length;
-}
+const partOf = (rule: Rule, field: (typeof fields)[number]): string =>
+  field === 'ports' ? `${rule.fromPort} to ${rule.toPort}` : rule[field];
+
+const differences = (requested: Rule, live: Rule): number =>
+  fields.filter((field) => partOf(requested, field) !== partOf(live, field)).length;
 
 function besideNearest(group: Group | undefined, call: Call): Fact[] {
   const [requested] = rulesOf(call);
   const nearest = requested && minBy(group?.live?.rules ?? [], (live) => differences(requested, live));
   if (!requested || !nearest) return [];
-  const values = fieldsOf(nearest);
   return [
     {
       when: 'now',
       text: `the nearest live rule is ${[nearest.id, describeRules([nearest])].filter(Boolean).join(', ')}`,
     },
-    ...fieldsOf(requested).map(([field, value], index) => {
-      const live = values[index]?.[1];
+    ...fields.map((field) => {
+      const [value, live] = [requested, nearest].map((rule) => partOf(rule, field));
       return {
         when: 'now',
         text: `${field}: requested ${value}, ${live === value ? 'and the same is live' : `but live is ${live}`}`,
@@ -49,7 +48,6 @@ const lastRevokedAt = remembered(
 /** A revoke also misses when its rule is gone already. The next refresh sees that, and newer providers do not even stop. */
 function leftNothingBehind(group: Group, call: Call): boolean {
   if (call.action !== 'revoke' || missedBy(call).length === 0) return false;
-
   const removedBefore = call.rules.some((rule) => lastCallOn(group, 'remove', rule, call.time));
   const removedSince = call.rules.some((rule) => (lastRevokedAt(group).get(sideOf(rule)) ?? 0) > call.time);
   if (removedBefore || removedSince) return true;

@@ -71,14 +71,10 @@ function gapsInEvidence({ on, calls = [] }: Problem, { states, plan, judgedAt = 
 /** A call's address is in the source that was given. An owner's is only where that source is its state's own. */
 function placesOf(problems: Problem[], addresses: string[], evidence: Evidence): Finding['places'] {
   const given = givenSource(evidence);
-  const owners = indexBy(
-    problems.flatMap(({ owners = [] }) => owners),
-    ({ address }) => [address],
-  );
-  const asked = new Set(problems.flatMap(({ calls = [] }) => calls.map(({ address }) => address)));
+  const owned = problems.flatMap(({ owners = [] }) => owners.filter(({ state }) => state.source));
+  const own = new Set([...owned, ...problems.flatMap(({ calls = [] }) => calls)].map(({ address }) => address));
   const places = addresses.flatMap((address) => {
-    const isOwn = asked.has(address) || owners.get(address)?.some(({ state }) => state.source);
-    const place = isOwn && given?.placeOf(address);
+    const place = own.has(address) && given?.placeOf(address);
     return place ? { address, ...place } : [];
   });
   return given && places;
@@ -102,10 +98,7 @@ function concealing(finding: Finding, problems: Problem[]): Finding {
     rules: rules.filter((rule) => conceal(JSON.stringify(rule)) === JSON.stringify(rule)),
   };
   if (hidden.fix.some(({ code }) => code?.text.includes(concealed)))
-    hidden.fix.push({
-      text: `Terraform marks values here as sensitive. Put them in place of ${concealed}.`,
-      code: undefined,
-    });
+    hidden.fix.push({ text: `Terraform marks values here as sensitive. Put them in place of ${concealed}.` });
   return { ...finding, ...hidden, conceals: true };
 }
 

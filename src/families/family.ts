@@ -28,8 +28,6 @@ export interface ActionReader<C extends Call> {
   neverAfter?: Action[];
   /** A healthy apply gets this error, and the provider goes on. */
   isNormal?(error: NonNullable<Call['error']>, call: C): boolean;
-  /** The one of `events` that a call is. */
-  eventOf?(call: C): string;
   /** How Terraform words its failure, where the error does not name the call. */
   phrase?: RegExp;
   /** An error with no code, with which the provider refuses to send the call. */

@@ -1,4 +1,5 @@
 import { memoize } from 'es-toolkit';
+import { typeOf } from '../model/address.ts';
 import type { Action, Call } from '../model/call.ts';
 import { type Declaration, entriesHeldBy, type Holder } from '../model/declaration.ts';
 import type { Entry } from '../model/entry.ts';
@@ -42,10 +43,8 @@ type TypeReader = Topic['types'][string];
 /** A route table's resource lists the entries of two families. */
 function together(one: TypeReader, other: TypeReader): TypeReader {
   const read: TypeReader['read'] = (values, id) => {
-    const [first, second] = [one, other].map((reader) => reader.read(values, id) as Holder<Entry>) as [
-      Holder<Entry>,
-      Holder<Entry>,
-    ];
+    const first = one.read(values, id) as Holder<Entry>;
+    const second = other.read(values, id) as Holder<Entry>;
     return {
       ...second,
       ...first,
@@ -65,6 +64,8 @@ export const resourceTypes = new Map(
     ([type, same]) => [type, same.map(([, reader]) => reader).reduce(together)],
   ),
 );
+
+export const kindAt = (address = ''): Declaration['kind'] | undefined => resourceTypes.get(typeOf(address))?.kind;
 
 /** The families whose entries a resource of this kind claims or lists. */
 export const familiesOf = (kind: Declaration['kind'] | undefined): Family[] =>

@@ -139,9 +139,9 @@ const idPattern = new RegExp(`^(${Object.values(idPrefixes).join('|')})-[0-9a-f]
 export const isResourceId = (text: string): boolean => idPattern.test(text);
 
 export const failedWith =
-  (code: RegExp) =>
+  (code: string | RegExp) =>
   ({ error }: Call): boolean =>
-    error !== undefined && code.test(error.code);
+    error !== undefined && (typeof code === 'string' ? code === error.code : code.test(error.code));
 
 /** IAM, or a policy of the organisation, refused the call. */
 export const isDenial = failedWith(/^(UnauthorizedOperation|AccessDenied)/);

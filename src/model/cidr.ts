@@ -1,3 +1,4 @@
+import { clamp } from 'es-toolkit';
 import ipaddr from 'ipaddr.js';
 
 const plainIpv4 = /^(0|[1-9]\d*)\.(0|[1-9]\d*)\.(0|[1-9]\d*)\.(0|[1-9]\d*)\/(0|[1-9]\d*)$/;
@@ -20,7 +21,7 @@ export function canonicalCidr(cidr: string): string {
   try {
     // Left to choose, the library tries IPv6 first, and pays for an exception on every IPv4 network.
     const [address, length] = (cidr.includes(':') ? ipaddr.IPv6 : ipaddr.IPv4).parseCIDR(cidr);
-    const network = address.toByteArray().map((byte, index) => byte & (0xff00 >> clamp(length - 8 * index)));
+    const network = address.toByteArray().map((byte, index) => byte & (0xff00 >> clamp(length - 8 * index, 0, 8)));
     return `${ipaddr.fromByteArray(network).toString()}/${length}`;
   } catch {
     return cidr;
@@ -39,5 +40,3 @@ export function cidrContains(cidr: string, address: string): boolean {
     return false;
   }
 }
-
-const clamp = (bits: number): number => Math.max(0, Math.min(8, bits));

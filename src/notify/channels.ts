@@ -20,7 +20,8 @@ function lazily(load: () => Promise<Send>): Send {
   return async (...args) => (await loaded())(...args);
 }
 
-export function channelsOf(config: Config, { topic, aws, slackApi }: Outlets): Channel[] {
+export function channelsOf(config: Config, outlets: Outlets): Channel[] {
+  const { topic, aws } = outlets;
   const { accountName, notify } = config;
 
   function sns(name: string, arn: string | undefined): Channel[] {
@@ -36,7 +37,7 @@ export function channelsOf(config: Config, { topic, aws, slackApi }: Outlets): C
 
   function slack(to: SlackDestination): Channel {
     const name = `slack ${'channel' in to ? to.channel : to.webhookSecret}`;
-    const send = lazily(async () => (await import('./slack.ts')).slackSend(to, { accountName, aws, slackApi }));
+    const send = lazily(async () => (await import('./slack.ts')).slackSend(to, accountName, outlets));
     return routed({ name, digests: true, updates: 'channel' in to, send }, to.routes);
   }
 

@@ -1,18 +1,10 @@
 import { attempt } from 'es-toolkit';
 import { readSecret } from '../aws/secrets.ts';
-import type { AwsSettings } from '../aws/settings.ts';
 import type { SlackDestination } from '../config/config.ts';
-import type { Send } from './channels.ts';
+import type { Outlets, Send } from './channels.ts';
 import { DeliveryError, type Notice } from './notice.ts';
 import { type SlackMessage, slackMessage } from './slack-blocks.ts';
 import { postToSlack, refusal } from './slack-http.ts';
-
-export interface SlackSettings {
-  accountName?: string;
-  aws: AwsSettings;
-  /** Slack's Web API. */
-  slackApi?: string;
-}
 
 /** An error that was expected comes back as its word. */
 type Api = (method: string, body: object, expected?: RegExp) => Promise<{ channel: string; ts: string } | string>;
@@ -56,8 +48,8 @@ async function sendAsBot(
 }
 
 /** The secret is read once, and again after a failure, since it may have been rotated. */
-export function slackSend(to: SlackDestination, settings: SlackSettings): Send {
-  const { accountName, aws, slackApi = 'https://slack.com/api' } = settings;
+export function slackSend(to: SlackDestination, accountName: string | undefined, outlets: Outlets): Send {
+  const { aws, slackApi = 'https://slack.com/api' } = outlets;
   const [reference, shape, what] =
     'channel' in to
       ? [to.tokenSecret, /^xox[\w.-]+$/, 'a bot token']

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { causeTable } from '../support/cause-table.ts';
+import { associate, association } from '../support/network-stories.ts';
 import { https, live } from '../support/rule-stories.ts';
 import { authorize, call, controller, findingOf, revoke, rule } from '../support/story.ts';
 
@@ -32,4 +33,12 @@ it('names the role, the action, and what is left open', async () => {
   expect((await findingOf('permission-denied', newGroup)).summary).toBe(
     "ci may not call ec2:RevokeSecurityGroupEgress. All egress is left open: the new group keeps AWS's own rule, egress all to 0.0.0.0/0.",
   );
+});
+
+it.each([
+  ['ec2:AssociateRouteTable', undefined],
+  ['ec2:ReplaceRouteTableAssociation', true],
+])('names just %s, of the two events that fill a slot', async (action, isReplace) => {
+  const calls = [associate(association('rtb-01'), 0, { ...denied, isReplace })];
+  expect((await findingOf('permission-denied', { calls })).summary).toBe(`ci may not call ${action}.`);
 });

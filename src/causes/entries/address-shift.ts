@@ -184,15 +184,8 @@ function shiftsIn(parent: Parent): Shift[] {
 /** A holder that gains an entry shows no change, so only the shift tells that it lists it. */
 function askOf({ address, after }: Shift['to'], { argumentOf }: Family): Ask {
   const { inline, entries = [] } = (after ?? {}) as Partial<Holder<Entry>>;
-  return inline
-    ? {
-        ...ask(
-          address,
-          entries.filter((entry) => inline.includes(argumentOf(entry))),
-        ),
-        inline,
-      }
-    : ask(address);
+  const listed = entries.filter((entry) => inline?.includes(argumentOf(entry)));
+  return inline ? { ...ask(address, listed), inline } : ask(address);
 }
 
 function inPlan(parent: Parent): Problem[] {

@@ -47,6 +47,8 @@ function secondOwner(parent: Parent, evidence: Evidence): Problem[] {
     const sure = call.planned || (isDeclared && (makers.length > 0 || call.address !== undefined));
     const failing = call.address ?? 'the resource that fails';
     const keepOne = `take the ${words.entry} out of ${inline && !owners[0] ? 'one of the two blocks' : failing}`;
+    const declared = owners.flatMap(({ entries }) => entries);
+    const shared = twin && !owners[0] ? inTheWay : sharedEntries(requested, declared);
     const isClaim = plannedOn(parent, 'claim').some(({ address }) => address === call.address);
     const isNamed = isDeclared || twin !== undefined;
     return {
@@ -62,18 +64,7 @@ function secondOwner(parent: Parent, evidence: Evidence): Problem[] {
         ? [
             fix(
               `Keep one owner: ${keepOne}. Do not import it there, since destroying either resource would then remove it for both.`,
-              isClaim &&
-                withdrawing(
-                  parent,
-                  failing,
-                  requested,
-                  twin && !owners[0]
-                    ? inTheWay
-                    : sharedEntries(
-                        requested,
-                        owners.flatMap(({ entries }) => entries),
-                      ),
-                ),
+              isClaim && withdrawing(parent, failing, requested, shared),
             ),
           ]
         : [

@@ -43,19 +43,11 @@ function oneStyle(evidence: Evidence, parent: Parent, argument: string, owners: 
     state: holder?.state,
   };
   if (!holder || !isInstalled(evidence, holder.address)) return [standaloneOnly];
+  const given = owners.flatMap(({ entries }) => entries);
   const inlineOnly = fix(
     `Use one style: give the ${words.entry} to ${splitAddress(holder.address).module} through its inputs, and delete ${owners.map(({ address }) => address).join(', ') || 'the standalone resource'}.`,
     owners.map(({ address }) => ({ op: 'delete' as const, address })),
-    {
-      ...ask(holder.address, [
-        ...own,
-        ...entriesWithout(
-          owners.flatMap(({ entries }) => entries),
-          own,
-        ),
-      ]),
-      inline: [argument],
-    },
+    { ...ask(holder.address, [...own, ...entriesWithout(given, own)]), inline: [argument] },
     { blank: "The module's documentation names that input." },
   );
   return [standaloneOnly, inlineOnly];

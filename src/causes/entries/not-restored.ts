@@ -31,7 +31,6 @@ function leftCut(parent: Parent, { judgedAt }: Evidence): Problem[] {
     if (!first || cut.length === 0 || !byTerraform(removal)) return [];
     const requested = distinctEntries(failed.flatMap(requestOf));
     const unasked = outsideSlotsOf(cut, requested);
-
     return {
       on: parent,
       severity: 'critical',

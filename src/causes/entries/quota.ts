@@ -3,7 +3,7 @@ import type { Evidence, Parent } from '../../evidence/evidence.ts';
 import { currentEntries, requestedBy } from '../../evidence/history.ts';
 import { holdersOf, ownershipOf } from '../../evidence/ownership.ts';
 import { pastQuota, type Quota, type Usage } from '../../families/family.ts';
-import type { Call } from '../../model/call.ts';
+import { type Call, failedWith } from '../../model/call.ts';
 import { distinctEntries, type Entry } from '../../model/entry.ts';
 import { fix } from '../../model/fix.ts';
 import type { Problem, SharedCause } from '../cause.ts';
@@ -37,13 +37,12 @@ function tooMany(
 function refused(parent: Parent, evidence: Evidence): Problem[] {
   const { quota, argumentOf } = parent.family;
   if (!quota) return [];
-  const isRefused = ({ error }: Call): boolean => error?.code === quota.code;
   const wantedIn = memoize((apply: Call[]) => {
-    const requests = apply.filter(isRefused).flatMap((call) => requestedBy(parent, call));
+    const requests = apply.filter(failedWith(quota.code)).flatMap((call) => requestedBy(parent, call));
     const wanted = distinctEntries([...currentEntries(parent), ...requests]);
     return { wanted, usage: quota.usageOf(wanted, evidence.live.prefixLists) };
   });
-  return failedRequests([parent], isRefused).flatMap(({ call, requested: [first] }) => {
+  return failedRequests([parent], quota.code).flatMap(({ call, requested: [first] }) => {
     const { wanted, usage } = wantedIn(parent.applyOf(call));
     const fullest = maxBy(
       usage.filter(({ argument }) => first && argument === argumentOf(first)),

@@ -3,9 +3,8 @@ import { breath } from '../../evidence/applies.ts';
 import type { Evidence, Parent } from '../../evidence/evidence.ts';
 import { currentEntries, follows, lastCallOn, lastModify, requestedBy } from '../../evidence/history.ts';
 import { isListedByHolder, ownersOf, toolchainOf } from '../../evidence/ownership.ts';
-import { isDuplicateIn, resourceTypes } from '../../families/index.ts';
-import { typeOf } from '../../model/address.ts';
-import type { Call, RuleCall } from '../../model/call.ts';
+import { kindAt } from '../../families/index.ts';
+import { type Call, failedWith, type RuleCall } from '../../model/call.ts';
 import type { Claim } from '../../model/declaration.ts';
 import { type Entry, sharedEntries } from '../../model/entry.ts';
 import { ask, type Fix, fix, type Part } from '../../model/fix.ts';
@@ -29,14 +28,14 @@ export interface FailedRequest<E extends Entry, C extends Call> {
   requested: E[];
 }
 
-/** The standing failures to add or change entries, of those that `fits`. */
+/** The standing failures to add or change entries with this error code, or one that matches. */
 export function failedRequests<E extends Entry, C extends Call, P>(
   parents: (P & Parent<E, C>)[],
-  fits: (call: Call) => boolean,
+  code: string | RegExp,
 ): (FailedRequest<E, C> & { parent: P })[] {
   return parents.flatMap((parent) =>
     parent.failures
-      .filter(fits)
+      .filter(failedWith(code))
       .map((call) => ({ parent, call, requested: requestedBy(parent, call) }))
       .filter(({ requested }) => requested.length > 0),
   );
@@ -46,7 +45,8 @@ export function failedRequests<E extends Entry, C extends Call, P>(
 export const takesSecondAdd = ({ family }: Parent): boolean => family.onDuplicate === 'succeeds' || !!family.slots;
 
 export function failedAsDuplicates<E extends Entry, C extends Call>(parent: Parent<E, C>): FailedRequest<E, C>[] {
-  return failedRequests([parent], (call) => isDuplicateIn(parent.family, call));
+  const { onDuplicate } = parent.family;
+  return onDuplicate === 'succeeds' ? [] : failedRequests([parent], onDuplicate.code);
 }
 
 /** A call that failed as a duplicate, and what it ran into. */
@@ -104,7 +104,6 @@ export const duplicatesOn = remembered(<E extends Entry, C extends Call>(parent:
     if (live.length > 0 && live.every((entry) => isMadeAnew(failed, entry))) return [];
     const inTheWay = live.length > 0 ? live : namedInError(failed);
     const makers = uniq(inTheWay.flatMap((entry) => lastCallOn(parent, 'add', entry, call.time) ?? []));
-
     const twin = makers.find((maker) => leadsStraightTo(failed, maker));
     return inTheWay.length > 0 ? [{ ...failed, inTheWay, makers, twin, owners: ownersOf(parent, inTheWay) }] : [];
   }),
@@ -138,21 +137,12 @@ export function settling(
   const { entry, parent: parentWord } = family.words;
   const planAgain = (name: string): Fix =>
     fix(`Plan again${name}: the refresh takes the live ${entry} into its inline ${entry}s.`);
+  const asking = (address: string): Part[] => [...first, { ...ask(address, requested), met }];
   const { address } = call;
-  if (address && resourceTypes.get(typeOf(address))?.kind === family.declaredBy.holder)
-    return [planAgain(` for ${address}`)];
-  if (address) return [fix('', first, { ...ask(address, requested), met })];
-  return [
-    ...family.fixes.typesFor(requested, toolchainOf(evidence, parent)).map((type) =>
-      fix(
-        `If the error names an ${type}, keep that resource.`,
-        first,
-        { ...ask(`${type}.NAME`, requested), met },
-        {
-          blank: unnamed,
-        },
-      ),
-    ),
-    planAgain(`, if the error names the ${parentWord}'s own resource`),
-  ];
+  if (address && kindAt(address) === family.declaredBy.holder) return [planAgain(` for ${address}`)];
+  if (address) return [fix('', asking(address))];
+  const keeping = (type: string): Fix =>
+    fix(`If the error names an ${type}, keep that resource.`, asking(`${type}.NAME`), { blank: unnamed });
+  const types = family.fixes.typesFor(requested, toolchainOf(evidence, parent));
+  return [...types.map(keeping), planAgain(`, if the error names the ${parentWord}'s own resource`)];
 }

@@ -4,8 +4,8 @@ import { currentEntries, lastCallOn, requestedBy } from '../../evidence/history.
 import { ownershipOf, ownersOf, plannedOn, toolchainOf } from '../../evidence/ownership.ts';
 import { code } from '../../families/declaring.ts';
 import type { Slots } from '../../families/family.ts';
-import { isDuplicateIn, resourceTypes } from '../../families/index.ts';
-import { splitAddress, typeOf } from '../../model/address.ts';
+import { isDuplicateIn, kindAt } from '../../families/index.ts';
+import { splitAddress } from '../../model/address.ts';
 import { type Call, describeCaller, isDenial } from '../../model/call.ts';
 import type { Claim } from '../../model/declaration.ts';
 import { type Entry, slotOf } from '../../model/entry.ts';
@@ -47,17 +47,18 @@ function handingValueTo({ parent, slots, wanted, occupant }: Clash, owner: Claim
   );
 }
 
-function fixesFor(clash: Clash, heldIn: (entry: Entry) => Entry | undefined, reserve: (entry: Entry) => void): Fix[] {
+/** `held` has what each slot holds or is to hold, and gains those that a fix takes. */
+function fixesFor(clash: Clash, held: Map<string, Entry>): Fix[] {
   const { parent, slots, call, wanted, occupant, owner } = clash;
   const { entry, parent: parentWord } = parent.family.words;
-  const isClaim = resourceTypes.get(typeOf(call.address ?? ''))?.kind === parent.family.declaredBy.claim;
+  const isClaim = kindAt(call.address) === parent.family.declaredBy.claim;
   const address = isClaim ? call.address : undefined;
   const failing = call.address ?? 'the resource that fails';
   if (slots.elsewhere) {
-    const moved = address && slots.elsewhere(address, wanted, occupant, heldIn);
+    const moved = address && slots.elsewhere(address, wanted, occupant, (entry) => held.get(slotOf(entry)));
     if (!moved)
       return [fix(`Give the ${entry} of ${failing} a free number that keeps its order. Do not import over the other.`)];
-    reserve(moved.entry);
+    held.set(slotOf(moved.entry), moved.entry);
     return [inTurn(moved.fix, fix('', { ...ask(address, [moved.entry]), isMoved: true }))];
   }
   const leaving = fix(`If the ${entry} that is there is meant, take the new one out of ${failing}.`);
@@ -135,15 +136,9 @@ function takenOn(parent: Parent, evidence: Evidence): Problem[] {
     ...live,
   ]);
   // Two resources that clash must not be given the same free slot, and each retry of one must.
-  const fixesOf = memoize(
-    (clash: Clash) =>
-      fixesFor(
-        clash,
-        (entry) => held.get(slotOf(entry)),
-        (entry) => held.set(slotOf(entry), entry),
-      ),
-    { getCacheKey: ({ call, wanted }) => `${call.address} ${wanted.key}` },
-  );
+  const fixesOf = memoize((clash: Clash) => fixesFor(clash, held), {
+    getCacheKey: ({ call, wanted }) => `${call.address} ${wanted.key}`,
+  });
   return failed.flatMap((call) =>
     (requestedBy(parent, call) as Slotted[]).flatMap((wanted) => {
       const occupant = live.get(wanted.slot);

@@ -115,8 +115,8 @@ function inCalls(parent: Parent, evidence: Evidence): Problem[] {
     : live && evidence.states.readable.length === 0 && slots?.adoption?.isDefault(live);
   if (!first || !live || !isDefault) return [];
   const current = currentEntries(parent).filter(({ origin }) => origin !== 'fixed');
-  return [...indexBy(removals, ({ call }) => [applyOf(call)[0]?.id ?? '']).values()].flatMap((same) => {
-    const [start] = callsTo(parent, 'remove', same[0] ? applyOf(same[0].call) : []).filter(succeeded);
+  return [...indexBy(removals, ({ call }) => [applyOf(call)])].flatMap(([apply, same]) => {
+    const [start] = callsTo(parent, 'remove', apply).filter(succeeded);
     const isOlder = (entry: Entry): boolean => (lastCallOn(parent, 'add', entry)?.time ?? 0) < (start?.time ?? 0);
     if (!start || current.some(isOlder)) return [];
     function isTaken(entry: Entry): boolean {

@@ -1,3 +1,4 @@
+import { groupNamed } from '../../evidence/complete-calls.ts';
 import type { Evidence, Group } from '../../evidence/evidence.ts';
 import { declaredGroups, groupResources, predates } from '../../evidence/ownership.ts';
 import {
@@ -6,12 +7,12 @@ import {
   type CreateGroupCall,
   callsOf,
   describeCaller,
+  failedWith,
   isResourceId,
   succeeded,
 } from '../../model/call.ts';
 import type { DeclaredGroup } from '../../model/declaration.ts';
 import { type Fix, fix, set } from '../../model/fix.ts';
-import { indexBy } from '../../model/index-by.ts';
 import { type Change, changesOf, type Plan } from '../../model/plan.ts';
 import { describeRules } from '../../model/rule.ts';
 import { minute } from '../../model/time.ts';
@@ -24,9 +25,7 @@ export const groupNameTaken: Cause = {
 
   inCalls: (evidence) =>
     evidence.groups.flatMap((group) => {
-      const calls = callsOf(group.failures, 'create-group').filter(
-        ({ error }) => error?.code === 'InvalidGroup.Duplicate',
-      );
+      const calls = callsOf(group.failures, 'create-group').filter(failedWith('InvalidGroup.Duplicate'));
       const call = calls.at(-1);
       return call ? [{ ...refused(evidence, group, call), calls }] : [];
     }),
@@ -39,21 +38,19 @@ export const groupNameTaken: Cause = {
     if (creates.length === 0) return [];
     const existing =
       evidence.live.groups ?? declaredGroups(evidence).filter(({ state }) => state !== evidence.plan.state);
-    const holders = indexBy(
-      [...changes.flatMap(({ before }) => (before ? { ...before, id: before.resource } : [])), ...existing],
-      placeOf,
-    );
-    const rivals = indexBy(creates, ({ after }) => placeOf(after));
+    const holders = [
+      ...changes.flatMap(({ before }) => (before ? { ...before, id: before.resource } : [])),
+      ...existing,
+    ];
+    const rivals = creates.map((change) => ({ ...change.after, id: change.address, change }));
     return creates.flatMap((change) => {
-      const [place = ''] = placeOf(change.after);
-      return toBeRefused(evidence, change, holders.get(place)?.[0]?.id, rivals.get(place)?.[0]);
+      const { name, vpc } = change.after ?? {};
+      return name && vpc
+        ? toBeRefused(evidence, change, groupNamed(holders, name, vpc)?.id, groupNamed(rivals, name, vpc)?.change)
+        : [];
     });
   },
 };
-
-/** Names are unique in a VPC, whatever their letter case. */
-const placeOf = ({ name, vpc }: { name?: string; vpc?: string } = {}): string[] =>
-  name && vpc ? [`${vpc} ${name.toLowerCase()}`] : [];
 
 const ownerName = ({ address, state }: DeclaredGroup): string => `${address} (${state.name})`;
 

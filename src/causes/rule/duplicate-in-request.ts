@@ -3,7 +3,7 @@ import type { Evidence } from '../../evidence/evidence.ts';
 import { givenSource, holdersOf, isInstalled } from '../../evidence/ownership.ts';
 import { argumentsFor, dropping } from '../../families/rule/declare.ts';
 import { typeOf } from '../../model/address.ts';
-import { type Call, failedWith } from '../../model/call.ts';
+import type { Call } from '../../model/call.ts';
 import { distinctEntries, entriesWithout, repeatedEntries, sharedEntries } from '../../model/entry.ts';
 import { ask, type Fix, fix, type Part, set } from '../../model/fix.ts';
 import { describeRules, legacyRuleType, type Rule, writtenPeer } from '../../model/rule.ts';
@@ -76,7 +76,7 @@ function fixesFor(
 }
 
 function listedTwice(evidence: Evidence): Problem[] {
-  return failedRequests(evidence.groups, failedWith(/^InvalidParameterValue$/)).flatMap((failed) => {
+  return failedRequests(evidence.groups, 'InvalidParameterValue').flatMap((failed) => {
     const { parent: group, call, requested } = failed;
     const repeated = repeatedEntries(requested);
     if (repeated.length === 0) return [];

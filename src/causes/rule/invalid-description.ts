@@ -1,3 +1,4 @@
+import { uniq } from 'es-toolkit';
 import type { Evidence, Group } from '../../evidence/evidence.ts';
 import { requestedBy } from '../../evidence/history.ts';
 import { descriptionFaults, longestDescription } from '../../families/rule/limits.ts';
@@ -5,8 +6,8 @@ import { fix } from '../../model/fix.ts';
 import { changesOf } from '../../model/plan.ts';
 import type { Cause, Problem } from '../cause.ts';
 
-function refused(group: Group, descriptions: (string | undefined)[], source: Partial<Problem>): Problem[] {
-  return [...new Set(descriptions)].flatMap((description) => {
+function refused(group: Group, described: { description?: string }[], source: Partial<Problem>): Problem[] {
+  return uniq(described.map(({ description }) => description)).flatMap((description) => {
     const faults = descriptionFaults(description);
     if (faults.length === 0) return [];
     return {
@@ -27,11 +28,7 @@ function inCalls({ groups }: Evidence): Problem[] {
       .filter((call) => call.error?.code === 'InvalidParameterValue')
       .flatMap((call) => {
         const described = call.action === 'create-group' ? [call] : requestedBy(group, call);
-        return refused(
-          group,
-          described.map(({ description }) => description),
-          { calls: [call] },
-        );
+        return refused(group, described, { calls: [call] });
       }),
   );
 }
@@ -43,7 +40,7 @@ export const invalidDescription: Cause = {
     ...inCalls(evidence),
     ...changesOf(evidence.plan.changes, 'group').flatMap(({ before, after }) =>
       after && after.resource !== before?.resource
-        ? refused(evidence.group(after.resource), [after.description], { owners: [after] })
+        ? refused(evidence.group(after.resource), [after], { owners: [after] })
         : [],
     ),
   ],

@@ -1,17 +1,15 @@
 import type { Evidence } from '../../evidence/evidence.ts';
 import { portFaults } from '../../families/rule/limits.ts';
-import { failedWith } from '../../model/call.ts';
 import { fix } from '../../model/fix.ts';
 import { isIcmp } from '../../model/rule.ts';
 import { type Cause, type Problem, requester } from '../cause.ts';
 import { failedRequests } from '../entries/requests.ts';
 
 function outOfRange({ groups }: Evidence): Problem[] {
-  return failedRequests(groups, failedWith(/^Invalid(ParameterValue|Permission\.Malformed)$/)).flatMap(
+  return failedRequests(groups, /^Invalid(ParameterValue|Permission\.Malformed)$/).flatMap(
     ({ parent, call, requested }) =>
       requested.flatMap((rule) => {
         const faults = portFaults(rule);
-
         if (faults.length === 0) return [];
         return {
           on: parent,

@@ -1,12 +1,15 @@
 import type { Evidence, Group } from '../../evidence/evidence.ts';
 import { ownershipOf, ownersOf } from '../../evidence/ownership.ts';
-import { failedWith } from '../../model/call.ts';
 import { fix } from '../../model/fix.ts';
 import { describeRules, type Rule } from '../../model/rule.ts';
 import type { Cause, Problem } from '../cause.ts';
 import { failedRequests } from '../entries/requests.ts';
 
 const refersToAnother = (rule: Rule): boolean => rule.peerKind === 'group' && rule.peer !== rule.group;
+
+const acrossVpcs = fix(
+  'If it is in another VPC, make the rule depend on the accepted peering or the attachments to the transit gateway (depends_on), or give CIDRs instead.',
+);
 
 function unreachable(evidence: Evidence, group: Group, rule: Rule): Problem {
   const peer = evidence.group(rule.peer);
@@ -18,6 +21,7 @@ function unreachable(evidence: Evidence, group: Group, rule: Rule): Problem {
     : otherVpc
       ? `is in ${otherVpc}, another VPC`
       : 'cannot be reached from its VPC';
+  const toSuccessor = fix(`If ${rule.peer} was deleted or replaced, refer to its successor or delete the rule.`);
   return {
     on: group,
     severity: 'high',
@@ -27,16 +31,7 @@ function unreachable(evidence: Evidence, group: Group, rule: Rule): Problem {
     background: peer.calls.filter(({ action }) => action === 'delete-group'),
     owners: ownersOf(group, [rule]),
     entries: [rule],
-    fixes: [
-      ...(gone ? [fix(`If ${rule.peer} was deleted or replaced, refer to its successor or delete the rule.`)] : []),
-      ...(peer.deleted
-        ? []
-        : [
-            fix(
-              'If it is in another VPC, make the rule depend on the accepted peering or the attachments to the transit gateway (depends_on), or give CIDRs instead.',
-            ),
-          ]),
-    ],
+    fixes: [...(gone ? [toSuccessor] : []), ...(peer.deleted ? [] : [acrossVpcs])],
   };
 }
 
@@ -45,18 +40,16 @@ export const referencedGroupUnreachable: Cause = {
   givesWayTo: ['source-group-not-an-id'],
 
   inCalls: (evidence) =>
-    failedRequests(evidence.groups, failedWith(/^InvalidGroup\.NotFound$/)).flatMap(
-      ({ parent: group, call, requested }) => {
-        const message = call.error?.message ?? '';
-        const peers = message.includes(group.id) ? [] : requested.filter(refersToAnother);
-        const named = peers.filter(({ peer }) => message.includes(peer));
-        const elsewhere = peers.filter(({ peer }) => !group.live || evidence.group(peer).live?.vpc !== group.live.vpc);
-        return (named.length > 0 ? named : elsewhere).map((rule) => ({
-          ...unreachable(evidence, group, rule),
-          calls: [call],
-        }));
-      },
-    ),
+    failedRequests(evidence.groups, 'InvalidGroup.NotFound').flatMap(({ parent: group, call, requested }) => {
+      const message = call.error?.message ?? '';
+      const peers = message.includes(group.id) ? [] : requested.filter(refersToAnother);
+      const named = peers.filter(({ peer }) => message.includes(peer));
+      const elsewhere = peers.filter(({ peer }) => !group.live || evidence.group(peer).live?.vpc !== group.live.vpc);
+      return (named.length > 0 ? named : elsewhere).map((rule) => ({
+        ...unreachable(evidence, group, rule),
+        calls: [call],
+      }));
+    }),
 
   inAudit(evidence) {
     // Every VPC has a default group, so a snapshot without it was filtered, and a peer's absence proves nothing.

@@ -29,12 +29,8 @@ function summaryOf({ revoke, rules, stuck }: Leftover): string {
 }
 
 function fixesOf(leftover: Leftover, owner: Claim<Rule> | undefined, blocked: Duplicate[], evidence: Evidence): Fix[] {
-  const {
-    revoke: { planned, address, direction },
-    rules,
-    stuck,
-    ambiguous,
-  } = leftover;
+  const { revoke, rules, stuck, ambiguous } = leftover;
+  const { planned, address, direction } = revoke;
   const lasting = `Later, move to aws_vpc_security_group_${direction}_rule, which changes protocol in place; tfmedic fix writes the imports for that. Upgrading the provider is no fix.`;
   if (planned && address) return [fix('', ask(address))];
   const candidates = rules.map((rule) => `${rule.id ?? ''} ${describeRules([rule])}`.trim()).join('; ');

@@ -2,7 +2,6 @@ import { groupNamed } from '../../evidence/complete-calls.ts';
 import type { Evidence, Group } from '../../evidence/evidence.ts';
 import { declaredGroups, groupResources } from '../../evidence/ownership.ts';
 import { peerIsNoId } from '../../families/rule/limits.ts';
-import { failedWith } from '../../model/call.ts';
 import { fix } from '../../model/fix.ts';
 import { hclString } from '../../model/hcl.ts';
 import { type Rule, writtenPeer } from '../../model/rule.ts';
@@ -28,7 +27,7 @@ function advice(evidence: Evidence, group: Group, rule: Rule): string {
 }
 
 function notAnId(evidence: Evidence): Problem[] {
-  return failedRequests(evidence.groups, failedWith(/^(InvalidGroup|InvalidParameter|MissingParameter)/)).flatMap(
+  return failedRequests(evidence.groups, /^(InvalidGroup|InvalidParameter|MissingParameter)/).flatMap(
     ({ parent: group, call, requested }) =>
       requested
         .filter((rule) => peerIsNoId(rule, call.action === 'modify-rules'))

@@ -1,6 +1,6 @@
 import { uniq } from 'es-toolkit';
 import type { Evidence, Subject } from '../../evidence/evidence.ts';
-import { callsOf } from '../../model/call.ts';
+import { callsOf, failedWith } from '../../model/call.ts';
 import { allDeclarations, type DeclaredVpn, declarationsOf } from '../../model/declaration.ts';
 import { createFirst, fix } from '../../model/fix.ts';
 import { changesOf, destroys } from '../../model/plan.ts';
@@ -12,9 +12,7 @@ export const customerGatewayInUse: Cause = {
 
   inCalls: (evidence) =>
     evidence.customerGateways.flatMap((gateway): Problem[] => {
-      const calls = callsOf(gateway.failures, 'delete-customer-gateway').filter(
-        ({ error }) => error?.code === 'IncorrectState',
-      );
+      const calls = callsOf(gateway.failures, 'delete-customer-gateway').filter(failedWith('IncorrectState'));
       if (calls.length === 0) return [];
       const users = usersOf(gateway, evidence);
       return [
@@ -89,9 +87,7 @@ function inUse(gateway: Subject, users: User[]): Omit<Problem, 'summary'> {
       fix(
         'If the gateway is meant to be replaced, make the new one first. Where no argument was changed on purpose, tfmedic fix finds the one that forces it.',
         createFirst(own[0]?.address),
-        {
-          risk: 'Moving the connection drops both tunnels for minutes.',
-        },
+        { risk: 'Moving the connection drops both tunnels for minutes.' },
       ),
       fix('If the connection is not in this configuration, move or delete it first.'),
     ],

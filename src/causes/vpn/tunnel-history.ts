@@ -40,7 +40,8 @@ export interface Repeat {
   overwrites: ModifyTunnelCall[];
 }
 
-function repeatIn(sends: ModifyTunnelCall[], name: TunnelOptionName): Repeat[] {
+function repeatIn(modifies: ModifyTunnelCall[], name: TunnelOptionName): Repeat[] {
+  const sends = modifies.filter(({ options }) => name in options);
   const last = sends.findLast(byTerraform);
   const value = last?.options[name];
   if (!last || value === undefined) return [];
@@ -60,14 +61,7 @@ export function repeatsOn(vpn: Vpn): Repeat[] {
   const lastOwn = modifies.findLast(byTerraform);
   if (!lastOwn) return [];
   return [...indexBy(modifies, (call) => [call.outsideAddress ?? '']).values()]
-    .flatMap((calls) =>
-      optionNames.flatMap((name) =>
-        repeatIn(
-          calls.filter(({ options }) => name in options),
-          name,
-        ),
-      ),
-    )
+    .flatMap((calls) => optionNames.flatMap((name) => repeatIn(calls, name)))
     .filter(({ last }) => vpn.applyOf(lastOwn).includes(last));
 }
 

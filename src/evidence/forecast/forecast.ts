@@ -1,4 +1,4 @@
-import type { Topic } from '../../families/family.ts';
+import type { Family, Topic } from '../../families/family.ts';
 import { families, liveResource, ownEntries } from '../../families/index.ts';
 import { rules } from '../../families/rule/index.ts';
 import { defaultRuleQuota } from '../../families/rule/limits.ts';
@@ -10,13 +10,14 @@ import {
   declarationsOf,
   indexByResource,
   noStates,
-  rulesDeclaredBy,
   type States,
 } from '../../model/declaration.ts';
+import type { Entry } from '../../model/entry.ts';
 import { indexBy } from '../../model/index-by.ts';
-import { changesOf, type Plan } from '../../model/plan.ts';
+import type { Live } from '../../model/live.ts';
+import { type Change, changesOf, type Plan } from '../../model/plan.ts';
 import { type Material, resourcesOf } from '../assemble.ts';
-import { type Limits, plannedGroup } from './planned-group.ts';
+import { plannedGroup } from './planned-group.ts';
 import { applyTo } from './provider.ts';
 import { applyToSlots } from './slots.ts';
 
@@ -38,51 +39,49 @@ function otherStacks(plan: Plan, states: States): Declaration[] {
   return all.filter(({ state }) => !ownStates.has(state.name));
 }
 
-function outcomesInSlots(
-  family: SlotFamily,
-  { plan, live = {} }: Material & { plan: Plan },
+/** Each parent that the plan touches, with its entries as they were read or, failing that, as the states have them. */
+function startsOf<E extends Entry, L extends { id: string }>(
+  family: Family<E, Call, L>,
+  plan: Plan,
+  live: Live,
   others: Declaration[],
-  limits: Limits,
-) {
+): { id: string; changes: Change[]; found?: L; initial: E[] }[] {
   const kinds = Object.values(family.declaredBy);
-
   const othersByParent = indexByResource(declarationsOf(others, family.declaredBy.claim));
   const own = plan.changes.filter(({ kind }) => kinds.includes(kind));
   return Array.from(indexBy(own, resourcesOf), ([id, changes]) => {
     const found = liveResource(family, live, id);
     const before = changes.flatMap(({ before }) => (before?.resource === id ? before : []));
+    // A refreshed holder lists all that is live. Without one, other stacks' entries are taken to be live.
     const known = [...before, ...(before.some((one) => 'inline' in one) ? [] : (othersByParent.get(id) ?? []))];
     const initial = found ? family.entriesIn(found) : known.flatMap((owner) => ownEntries(family, owner));
-    const { entries, ...outcome } = applyToSlots(family, id, initial, changes, limits);
-    return { ...outcome, after: family.slots.parentWith(id, entries, found) };
+    return { id, changes, found, initial };
   });
 }
 
 /** The calls on entries that a plan's apply would make, and the parents and state that it would leave. */
 export function forecast(material: Material & { plan: Plan }): Pick<Material, 'calls' | 'states' | 'after'> {
-  const { plan, live, states = noStates, ruleQuota = defaultRuleQuota } = material;
+  const { plan, live = {}, states = noStates, ruleQuota = defaultRuleQuota } = material;
   const others = otherStacks(plan, states);
-  const othersByGroup = indexByResource(declarationsOf(others, 'rules'));
-  const liveGroups = new Map(live?.groups?.map((group) => [group.id, group]));
-  const ruleChanges = plan.changes.filter(({ kind }) => kind === 'group' || kind === 'rules');
-
-  const outcomes = [...indexBy(ruleChanges, resourcesOf)].map(([id, changes]) => {
-    const before = changes.flatMap(({ before }) => (before?.resource === id ? before : []));
-    const [refreshed] = declarationsOf(before, 'group');
-    // A refreshed group lists every live rule. Without one, other stacks' rules are taken to be live.
-    const known = [...before, ...(refreshed ? [] : (othersByGroup.get(id) ?? []))];
-    const initial = liveGroups.get(id)?.rules ?? rulesDeclaredBy(known);
-    const group = plannedGroup(id, initial, plan.state.toolchain, { ruleQuota, prefixLists: live?.prefixLists });
+  const limits = { ruleQuota, prefixLists: live.prefixLists };
+  const inGroups = startsOf(rules, plan, live, others).map(({ id, changes, found, initial }) => {
+    const group = plannedGroup(id, initial, plan.state.toolchain, limits);
     const declared = applyTo(id, group, changes);
-    const { name, description, vpc } = refreshed ?? changesOf(changes, 'group')[0]?.after ?? {};
-    const after = { id, name, description, vpc, tags: {}, ...liveGroups.get(id), rules: [...group.rules.values()] };
+    const own = changesOf(changes, 'group');
+    const { name, description, vpc } = own.find(({ before }) => before?.resource === id)?.before ?? own[0]?.after ?? {};
+    const after = { id, name, description, vpc, tags: {}, ...found, rules: [...group.rules.values()] };
     return { calls: group.calls, declared, after };
   });
+  const inSlots = (family: SlotFamily) =>
+    startsOf(family, plan, live, others).map(({ id, changes, found, initial }) => {
+      const { entries, ...outcome } = applyToSlots(family, id, initial, changes, limits);
+      return { ...outcome, after: family.slots.parentWith(id, entries, found) };
+    });
 
   const slotted = families.filter(hasSlots);
   const byFamily = new Map<Topic, { calls: Call[]; declared: Declaration[]; after: { id: string } }[]>([
-    [rules, outcomes],
-    ...slotted.map((family) => [family, outcomesInSlots(family, material, others, { ruleQuota })] as const),
+    [rules, inGroups],
+    ...slotted.map((family) => [family, inSlots(family)] as const),
   ]);
   const all = [...byFamily.values()].flat();
   const played = new Set([rules, ...slotted].map(({ declaredBy }) => declaredBy.claim));

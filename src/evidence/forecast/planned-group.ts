@@ -21,15 +21,9 @@ export interface Limits {
   prefixLists?: LivePrefixList[];
 }
 
-export const plannedCaller = (toolchain?: Toolchain): Caller => ({
-  kind: 'terraform',
-  name: 'Terraform',
-  principal: 'plan',
-  session: 'plan',
-  toolchain,
-});
-
 const hasBadDescription = (rule: Rule): boolean => descriptionFaults(rule.description).length > 0;
+const isMalformed = (rule: Rule): boolean => portFaults(rule).length > 0 || hasBadDescription(rule);
+const invalid = 'InvalidParameterValue';
 
 export function plannedGroup(
   id: string,
@@ -40,7 +34,7 @@ export function plannedGroup(
   const { ruleQuota, prefixLists } = limits;
   const rules = new Map(initial.map((rule) => [rule.key, rule]));
   const calls: Call[] = [];
-  const caller = plannedCaller(toolchain);
+  const caller: Caller = { kind: 'terraform', name: 'Terraform', principal: 'plan', session: 'plan', toolchain };
 
   function record(action: Call['action'], address: string, requested: Rule[], code?: string): boolean {
     const call = { id: `${id} ${calls.length}`, time: calls.length * second, resource: id, caller, address };
@@ -54,8 +48,7 @@ export function plannedGroup(
 
   function refusal(requested: Rule[], modifies: boolean): string | undefined {
     if (requested.some((rule) => peerIsNoId(rule, modifies))) return 'InvalidGroupId.Malformed';
-    if (requested.some((rule) => portFaults(rule).length > 0)) return 'InvalidParameterValue';
-    if (requested.some(hasBadDescription) || repeatedEntries(requested).length > 0) return 'InvalidParameterValue';
+    if (requested.some(isMalformed) || repeatedEntries(requested).length > 0) return invalid;
     if (requested.some((rule) => rules.has(rule.key))) return duplicateCode;
     const wanted = [...rules.values(), ...requested];
     return overQuota(wanted, initial, ruleQuota, prefixLists).length > 0 ? quota.code : undefined;
@@ -71,18 +64,11 @@ export function plannedGroup(
     },
     revoke(address, requested) {
       const found = requested.every((rule) => rules.has(rule.key));
-      const miss = requested[0]?.protocol.startsWith(unknownValue)
-        ? 'InvalidParameterValue'
-        : 'InvalidPermission.NotFound';
+      const miss = requested[0]?.protocol.startsWith(unknownValue) ? invalid : 'InvalidPermission.NotFound';
       for (const rule of found ? requested : []) rules.delete(rule.key);
       return record('revoke', address, requested, found ? undefined : miss);
     },
     setDescription: (address, requested) =>
-      record(
-        'set-description',
-        address,
-        requested,
-        requested.some(hasBadDescription) ? 'InvalidParameterValue' : undefined,
-      ),
+      record('set-description', address, requested, requested.some(hasBadDescription) ? invalid : undefined),
   };
 }

@@ -1,14 +1,14 @@
 import { pastQuota } from '../../families/family.ts';
 import { ownEntries } from '../../families/index.ts';
 import type { SlotFamily } from '../../families/slots.ts';
-import type { SlotCall } from '../../model/call.ts';
+import type { Caller, SlotCall } from '../../model/call.ts';
 import type { Declaration } from '../../model/declaration.ts';
 import { entriesWithout, outsideSlotsOf } from '../../model/entry.ts';
 import type { Slotted } from '../../model/network.ts';
 import { type Change, destroys } from '../../model/plan.ts';
 import { second } from '../../model/time.ts';
 import { has, type Toolchain } from '../../model/toolchain.ts';
-import { type Limits, plannedCaller } from './planned-group.ts';
+import type { Limits } from './planned-group.ts';
 
 /** EC2's side of one parent during a forecast. Each call is recorded, and an add says whether it passed. */
 function plannedParent(
@@ -21,7 +21,7 @@ function plannedParent(
   const { writes, onDuplicate, quota } = family;
   const held = new Map(initial.toReversed().map((entry) => [entry.slot, entry]));
   const calls: SlotCall[] = [];
-  const caller = plannedCaller(toolchain);
+  const caller: Caller = { kind: 'terraform', name: 'Terraform', principal: 'plan', session: 'plan', toolchain };
   const limit = quota?.limit?.of(limits.ruleQuota);
   const next = (address: string) =>
     ({

@@ -12,7 +12,7 @@ import { guessedRemovals } from './guessed.ts';
 import { passedCalls } from './passed.ts';
 import { passedInSlots } from './slots.ts';
 
-function inOrder(apply: Applied, live: Live): Draft[] {
+function draftsOf(apply: Applied, live: Live): Draft[] {
   const failed = apply.failures.map((failure) => failedCall(failure, apply, live));
   const passed = [
     ...apply.operations.flatMap((operation) => passedInSlots(operation, apply) ?? passedCalls(operation, apply, live)),
@@ -49,7 +49,7 @@ function errorOf({ action, error, failure }: Draft): Call['error'] {
 
 /** The calls that an apply must have made. Those on one resource are a second apart, and end at `now`. */
 export function callsInOutput(apply: Applied, account: Live, now: number): Call[] {
-  return [...indexBy(inOrder(apply, account), ({ resource }) => [resource]).values()].flatMap((drafts) =>
+  return [...indexBy(draftsOf(apply, account), ({ resource }) => [resource]).values()].flatMap((drafts) =>
     drafts.map((draft, index) => {
       const { at, failure, ...call } = draft;
       const { requestId } = failure ?? {};

@@ -1,5 +1,5 @@
 import { uniq } from 'es-toolkit';
-import { resourceTypes } from '../../families/index.ts';
+import { kindAt } from '../../families/index.ts';
 import { typeOf } from '../../model/address.ts';
 import { entriesWithout, sharedEntries } from '../../model/entry.ts';
 import { indexBy } from '../../model/index-by.ts';
@@ -36,7 +36,7 @@ function named(failure: Failure, known: string | undefined, live: Live): Rule[] 
 function requested(failure: Failure, apply: Applied, live: Live): Rule[] {
   const { address = '', direction } = failure;
   const [asked, group] = [apply.wanted(address), groupOfFailure(apply, failure)];
-  if (!asked || resourceTypes.get(typeOf(address))?.kind !== 'group') return asked ?? named(failure, group, live);
+  if (!asked || kindAt(address) !== 'group') return asked ?? named(failure, group, live);
   // Inline rules are sent only where they differ from what the refresh saw.
   const { before } = apply.changeAt(address) ?? {};
   const had =

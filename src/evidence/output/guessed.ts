@@ -1,5 +1,5 @@
 import { partition } from 'es-toolkit';
-import { entriesRead, families, isDuplicateIn, resourceTypes } from '../../families/index.ts';
+import { entriesRead, families, isDuplicateIn, kindAt } from '../../families/index.ts';
 import { earlierForms } from '../../families/rule/legacy-id.ts';
 import { typeOf } from '../../model/address.ts';
 import { inSlotsOf } from '../../model/entry.ts';
@@ -13,20 +13,19 @@ type Destroy = Operation & { endsAt: number };
 
 /** The id of an `aws_security_group_rule` follows from its rules, which a request that failed may ask for again. */
 function knownById(destroys: Destroy[], failed: Draft[]): Draft[] {
-  const requests = destroys.length > 0 ? failed.filter(({ action }) => action === 'authorize') : [];
-  const forms = new Map(requests.toReversed().flatMap(({ rules = [] }) => earlierForms(rules)));
+  const ids = new Set(destroys.map(({ id }) => id));
+  const requests = ids.size > 0 ? failed.filter(({ action }) => action === 'authorize').reverse() : [];
+  const forms = new Map(requests.flatMap(({ rules = [] }) => earlierForms(rules).filter(([id]) => ids.has(id))));
   return destroys.flatMap(({ id = '', endsAt, address }) => ruleCall('revoke', forms.get(id) ?? [], endsAt, address));
 }
 
 /** What a create ran into, and is gone now, was taken by a destroy of its type. Of several, nothing tells which. */
 function knownByRace(destroys: Destroy[], failed: Draft[], live: Live): Draft[] {
-  const byType = indexBy(
-    destroys.toSorted((a, b) => b.endsAt - a.endsAt),
-    ({ address }) => [typeOf(address)],
-  );
+  const lastFirst = destroys.toSorted((a, b) => b.endsAt - a.endsAt);
+  const byType = indexBy(lastFirst, ({ address }) => [typeOf(address)]);
   return failed.flatMap(({ action, resource, address: failing = '', rules = [], entry, failure }) => {
     const [last, another] = byType.get(typeOf(failing)) ?? [];
-    const family = families.find(({ declaredBy }) => declaredBy.claim === resourceTypes.get(typeOf(failing))?.kind);
+    const family = families.find(({ declaredBy }) => declaredBy.claim === kindAt(failing));
     if (!last || !family || action !== family.writes.add || !isDuplicateIn(family, { error: failure })) return [];
     const there = entriesRead(family, live, resource);
     if (!there || inSlotsOf(there, entry ? [entry] : rules).length > 0) return [];

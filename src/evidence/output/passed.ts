@@ -1,5 +1,4 @@
-import { resourceTypes } from '../../families/index.ts';
-import { typeOf } from '../../model/address.ts';
+import { kindAt } from '../../families/index.ts';
 import type { RuleCall } from '../../model/call.ts';
 import { sharedEntries } from '../../model/entry.ts';
 import type { Live } from '../../model/live.ts';
@@ -45,7 +44,7 @@ function inlineRevokes({ address, startsAt }: Operation, apply: Applied): Draft[
 /** The calls of an operation that EC2 took, or whose error the provider has swallowed. */
 export function passedCalls(operation: Operation, apply: Applied, live: Live): Draft[] {
   const { address, verb, startsAt, endsAt } = operation;
-  const kind = resourceTypes.get(typeOf(address))?.kind;
+  const kind = kindAt(address);
   if (kind !== 'rules') return kind === 'group' && verb === 'modify' ? inlineRevokes(operation, apply) : [];
   if (endsAt === undefined) {
     // EC2 takes a rule without a peer, and the provider then waits for it in vain.

@@ -1,6 +1,5 @@
-import { entriesRead, familiesOf, plainReads, resourceTypes, topicsByAction } from '../../families/index.ts';
+import { entriesRead, familiesOf, kindAt, plainReads, topicsByAction } from '../../families/index.ts';
 import { hasSlots, type SlotFamily } from '../../families/slots.ts';
-import { typeOf } from '../../model/address.ts';
 import { entriesHeldBy } from '../../model/declaration.ts';
 import { inSlotsOf, outsideSlotsOf } from '../../model/entry.ts';
 import { type Live, type Needs, unionOf } from '../../model/live.ts';
@@ -23,7 +22,6 @@ export function failedInSlot(failure: Failure, family: SlotFamily, apply: Applie
     '';
   const inError = family.slots.namedIn?.(text);
   const named = inError && family.rehomed(inError, (id) => id || parent);
-
   const all = action === family.writes.remove ? entriesHeldBy<Slotted>(owner) : (apply.wanted<Slotted>(address) ?? []);
   const asked = named
     ? inSlotsOf(all, [named])
@@ -37,7 +35,7 @@ export function failedInSlot(failure: Failure, family: SlotFamily, apply: Applie
 /** The calls of an operation on a route, an association or an ACL that EC2 took. Undefined for any other operation. */
 export function passedInSlots(operation: Operation, apply: Applied): Draft[] | undefined {
   const { address, verb, startsAt, endsAt } = operation;
-  const kind = resourceTypes.get(typeOf(address))?.kind;
+  const kind = kindAt(address);
   const family = familiesOf(kind).find(hasSlots);
   if (!family) return undefined;
   const calls = (action: Draft['action'], entries: Slotted[], at: number): Draft[] =>

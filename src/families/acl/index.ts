@@ -27,7 +27,6 @@ const actions: Actions<'remove-acl-rule' | 'add-acl-rule'> = {
   },
   'add-acl-rule': {
     events: ['CreateNetworkAclEntry', 'ReplaceNetworkAclEntry'],
-    eventOf: ({ isReplace }) => `${isReplace ? 'Replace' : 'Create'}NetworkAclEntry`,
     phrase:
       /creating (EC2 )?Network ACL (\(\S+\) )?(Entry|Rule)|creating (in|e)gress entry|NetworkAclEntryAlreadyExists/i,
     refusal: /Network ACL \(\S+\)[^:]{0,20}: to_port \(\d+\) and from_port \(\d+\) must both be 0/,
@@ -132,7 +131,6 @@ export const aclRules: SlotFamily<AclRule, LiveAcl> & { actions: typeof actions 
     remove: 'delete',
     loss: (rules) => (rules.every(({ action }) => action === 'deny') ? 'A deny is gone' : undefined),
     sameness: 'An ACL has one rule for each direction and number, and a delete takes whatever is there.',
-
     inline: (direction, holder) =>
       holder?.type === defaultAclType
         ? `${defaultAclType} deletes every ${direction} rule that it does not list, even when it has no ${direction} block.`

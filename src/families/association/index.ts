@@ -28,7 +28,6 @@ const actions: Actions<'disassociate' | 'associate'> = {
   },
   associate: {
     events: ['AssociateRouteTable', 'ReplaceRouteTableAssociation'],
-    eventOf: ({ isReplace }) => (isReplace ? 'ReplaceRouteTableAssociation' : 'AssociateRouteTable'),
     phrase: /(creating|updating) Route Table (\(\S+\) )?Association/i,
     read: ({ eventName, resource, request, response }) => ({
       entry: toAssociation(
@@ -82,7 +81,6 @@ export const associations: SlotFamily<Association, LiveSubnet> & { actions: type
     replacesInPlace: true,
     looksFirst: false,
     parentWith: (id, entries) => ({ id, associations: entries }),
-
     clash: ({ value: now }, { value: next }) =>
       `the subnet has the route table ${now}${next ? `, and would have ${next}` : ''}`,
     valueArgument: () => 'route_table_id',

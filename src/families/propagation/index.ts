@@ -86,7 +86,6 @@ export const propagations: Family<Propagation, PropagationCall, LiveTable> & { a
     add: 'enable',
     remove: 'disable',
     sameness: 'EC2 keeps one switch for each gateway, however many resources claim it.',
-
     inline: (_, holder) =>
       holder?.type === 'aws_default_route_table'
         ? `${holder.type} disables every gateway that its ${argument} leaves out, even when the argument is omitted.`

@@ -6,6 +6,7 @@ import type { Route } from '../../model/network.ts';
 import { minute } from '../../model/time.ts';
 import { has } from '../../model/toolchain.ts';
 import type { ActionReader, Actions, Topic } from '../family.ts';
+import { rules } from '../rule/index.ts';
 import { bySlots, describing, type SlotFamily, slotKeys } from '../slots.ts';
 import { fixes, rewriteOf, routeBody, targetArgument } from './fixes.ts';
 import {
@@ -38,7 +39,6 @@ const actions: Actions<'remove-route' | 'add-route'> = {
   },
   'add-route': {
     events: ['CreateRoute', 'ReplaceRoute'],
-    eventOf: ({ isReplace }) => (isReplace ? 'ReplaceRoute' : 'CreateRoute'),
     phrase: /(creating|updating) Route in|Error creating route\b(?! table)|Route in Route Table .* already exists/i,
     read,
     describe: (call) => `${call.isReplace ? 'change to' : 'create'} ${described(call)}`,
@@ -75,15 +75,11 @@ export const routes: SlotFamily<Route, LiveTable> & { actions: typeof actions } 
   reads: ({ id }) => ({ tables: [id].filter(isResourceId) }),
 
   names: {
+    ...rules.names,
     'outside-state': 'route-exists-outside-state',
     'declared-twice': 'route-declared-twice',
-    'inline-vs-standalone': 'inline-vs-standalone',
     missing: 'route-missing',
     'address-shift': 'route-address-shift',
-    'other-writer': 'other-writer-conflict',
-    normalised: 'value-normalised-by-aws',
-    'not-restored': 'revoked-not-restored',
-    quota: 'rule-quota-exceeded',
     taken: 'route-destination-taken',
     wiped: 'default-table-wiped',
   },
@@ -130,7 +126,6 @@ export const routes: SlotFamily<Route, LiveTable> & { actions: typeof actions } 
         what: `routes for ${family}`,
         count: entries.filter(({ destination }) => destination.includes(':') === (family === 'ipv6')).length,
       })),
-
     words: {
       why: 'The quota holds for each address family, and a prefix list counts as its maximum size.',
       fix: 'Merge adjacent destinations, or have the quota "Routes per route table" raised.',
@@ -149,7 +144,6 @@ export const routes: SlotFamily<Route, LiveTable> & { actions: typeof actions } 
     add: 'create',
     remove: 'delete',
     sameness: 'A table has one route for each destination, and a delete takes whatever is there.',
-
     inline: () => 'An inline route block, or route = [], claims every route and deletes what it does not list.',
   },
   rehomed: ({ parent, destination, value, written }, idOf) =>

@@ -44,7 +44,6 @@ export function declare(rules: Rule[], at: Surroundings): Part[] {
     const type = (hasId(rule) && typesFor([rule], at.toolchain)[0]) || legacyRuleType;
     const owner = blockNameOf(group, at) ?? group.slice(0, 9);
     const name = nameOf(owner, direction, describeTraffic(rule), peer === group ? 'self' : peer);
-
     const ports = hasPorts(protocol) && { from_port: rule.fromPort, to_port: rule.toPort };
     const listed = (): Body =>
       rule.peerKind === 'group' ? { source_security_group_id: of(peer) } : { [argumentsFor(rule).list]: [of(peer)] };

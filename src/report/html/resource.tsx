@@ -25,15 +25,7 @@ const kinds: Record<Resource['kind'], string> = {
   workload: 'Workload',
 };
 
-function Sides({
-  subject,
-  evidence,
-  findings,
-}: {
-  subject: Subject;
-  evidence: Evidence;
-  findings: Finding[];
-}): VNode | null {
+function sidesOf(subject: Subject, evidence: Evidence, findings: Finding[]): VNode | null {
   if (!isParent(subject)) return subject.topic.kind === 'vpn' ? <Tunnels vpn={subject as Vpn} /> : null;
   // Propagations are not played through a plan.
   const planned = evidence.plan !== undefined && subject.family.onDuplicate !== 'succeeds';
@@ -47,9 +39,7 @@ function Panels({ context, findings }: { context: Context; findings: Finding[] }
     );
   return (
     <>
-      {context.subjects.map((subject) => (
-        <Sides subject={subject} evidence={context.evidence} findings={findings} />
-      ))}
+      {context.subjects.map((subject) => sidesOf(subject, context.evidence, findings))}
       <Timeline calls={inOrder(context.subjects.flatMap(({ calls }) => calls))} findings={findings} />
     </>
   );

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
+import { declaredVpn, optionNames } from '../../causes/vpn/tunnels.ts';
 import type { Vpn } from '../../evidence/evidence.ts';
-import { type DeclaredTunnel, declarationsOf } from '../../model/declaration.ts';
-import { type Tunnel, type TunnelOptionName, tunnelOptionNames } from '../../model/tunnel.ts';
+import type { DeclaredTunnel } from '../../model/declaration.ts';
+import type { Tunnel } from '../../model/tunnel.ts';
 import { Panel } from './parts.tsx';
 
 interface Pair {
@@ -12,9 +13,9 @@ interface Pair {
 type Reading = (tunnel: DeclaredTunnel) => string | symbol | undefined;
 
 /** By outside address. Where state has none that is live, by EC2's order, as the provider reads them. */
-function pairsOf({ declared, live }: Vpn): [Pair, Pair] {
-  const [first, second] = declarationsOf(declared, 'vpn')[0]?.tunnels ?? [];
-  const [a, b] = live?.tunnels ?? [];
+function pairsOf(vpn: Vpn): [Pair, Pair] {
+  const [first, second] = declaredVpn(vpn)?.tunnels ?? [];
+  const [a, b] = vpn.live?.tunnels ?? [];
   const crossed =
     (b && b.outsideAddress === first?.outsideAddress) || (a && a.outsideAddress === second?.outsideAddress);
   return [
@@ -48,10 +49,7 @@ function Cells({ pair, other, read }: { pair: Pair; other: Pair; read: Reading }
 const readings: [string, Reading][] = [
   ['address', ({ outsideAddress }) => outsideAddress],
   ['preshared_key', ({ key }) => key],
-  ...Object.keys(tunnelOptionNames).map((name): [string, Reading] => [
-    name,
-    ({ options }) => options[name as TunnelOptionName],
-  ]),
+  ...optionNames.map((name): [string, Reading] => [name, ({ options }) => options[name]]),
 ];
 
 export function Tunnels({ vpn }: { vpn: Vpn }): VNode | null {
