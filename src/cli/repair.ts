@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
 import { partition, uniqBy, without } from 'es-toolkit';
 import { isSuppressed } from '../config/suppress.ts';
+import type { Verdict } from '../engine/judge.ts';
 import { diagnose, splitByScope } from '../engine/verdicts.ts';
 import { type Call, isResourceId, type Scope } from '../model/call.ts';
 import { InputError } from '../model/errors.ts';
 import type { Finding, Resource } from '../model/finding.ts';
+import { indexBy } from '../model/index-by.ts';
 import { isStandIn } from '../model/rule.ts';
 import type { RepairContext } from '../repair/context.ts';
 import { findAgain, type History, withHistory } from '../repair/duties.ts';
@@ -12,6 +14,8 @@ import { getRepair, isUnfinished, listRepairs } from '../repair/journal.ts';
 import type { Outcome } from '../repair/outcome.ts';
 import { repairFinding } from '../repair/repair-finding.ts';
 import { resumeRepairs, undo } from '../repair/resume.ts';
+import { counted } from '../report/wording.ts';
+import { lookupsPerSecond } from '../sources/cloudtrail/lookup.ts';
 import { isRemote } from '../sources/terraform/state-source.ts';
 import { getFinding } from '../store/findings.ts';
 import { callsInFiles, callsSince } from './diagnose.ts';
@@ -39,9 +43,28 @@ interface Job extends Session {
 
 const historyIn = (scope: Scope, inputs: Inputs): History => inputs.in(scope).history ?? (async () => []);
 
+/**
+ * A leftover whose maker is unknown carries a risk, which its history may clear. So a preview of many is safe without
+ * that, and does not wait for it.
+ */
+function toLookUpForPreview({ findings, wantsHistoryOf }: Verdict, { notChecked }: Inputs): string[] {
+  if (wantsHistoryOf.length <= lookupsPerSecond) return wantsHistoryOf;
+  const byResource = indexBy(findings, ({ resource }) => [resource.id]);
+  const isLeftover = ({ remedies }: Finding): boolean =>
+    remedies.length > 0 && remedies.every(({ kind }) => kind === 'close-leftover');
+  const [skipped, wanted] = partition(wantsHistoryOf, (id) => byResource.get(id)?.every(isLeftover) === true);
+  if (skipped.length > 0)
+    notChecked.push({
+      what: `who made the leftovers of ${counted(skipped.length, 'group')}`,
+      reason: 'CloudTrail is slow to ask about so many. With --yes it is asked first, which may clear that risk.',
+    });
+  return wanted;
+}
+
 async function jobOfCalls(scope: Scope, calls: Call[], inputs: Inputs, options: RepairOptions): Promise<Job> {
+  const toLookUp = options.yes ? undefined : (verdict: Verdict) => toLookUpForPreview(verdict, inputs);
   // The person has seen the apply end, whatever the clock makes of the events' times.
-  const { findings, evidence } = await diagnose(calls, inputs.in(scope), Number.POSITIVE_INFINITY);
+  const { findings, evidence } = await diagnose(calls, inputs.in(scope), Number.POSITIVE_INFINITY, toLookUp);
   const subjects = evidence.subjects;
   return {
     ...(await openSession(

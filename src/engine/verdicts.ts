@@ -49,8 +49,13 @@ export function needsOfCalls({ subjects }: Evidence, suspects: string[]): Needs 
   return unionOf(subjects.flatMap((one) => (ids.has(one.id) || isInDoubt(one) ? one.topic.reads(one) : [])));
 }
 
-/** What the calls of one account and region show. */
-export async function diagnose(calls: Call[], sources: Sources, clock: number): Promise<Verdict> {
+/** What the calls of one account and region show. `toLookUp` gives the resources whose earlier calls are asked for. */
+export async function diagnose(
+  calls: Call[],
+  sources: Sources,
+  clock: number,
+  toLookUp = ({ wantsHistoryOf }: Verdict): string[] => wantsHistoryOf,
+): Promise<Verdict> {
   const now = settledAt(calls, sources, clock);
   const judgedAt = sources.account?.settled === false ? Math.min(clock, Date.now()) : undefined;
   const known = { calls, states: await sources.states(), ruleQuota: sources.ruleQuota, judgedAt };
@@ -62,10 +67,8 @@ export async function diagnose(calls: Call[], sources: Sources, clock: number): 
 
   const live = await sources.account?.read(needs);
   const verdict = judge(assemble({ ...known, live }), 'calls', now);
-  if (!sources.history || verdict.wantsHistoryOf.length === 0) return { ...verdict, needs };
-
-  const history = (await Promise.all(verdict.wantsHistoryOf.map(sources.history))).flat();
-  return { ...judge(assemble({ ...known, live, history }), 'calls', now), needs };
+  const history = sources.history ? (await Promise.all(toLookUp(verdict).map(sources.history))).flat() : [];
+  return { ...(history.length > 0 ? judge(assemble({ ...known, live, history }), 'calls', now) : verdict), needs };
 }
 
 async function readFor(plan: Plan, account: Account): Promise<Live> {

@@ -10,8 +10,8 @@ import { second } from '../../model/time.ts';
 
 type ReadPage = (attribute: LookupAttribute, since?: number, token?: string) => Promise<LookupEventsResponse>;
 
-/** LookupEvents at the rate that CloudTrail allows. */
-export function historyPages(aws: AwsSettings): ReadPage {
+/** LookupEvents, at most `limit` times a second. */
+export function historyPages(aws: AwsSettings, limit: number): ReadPage {
   const client = new CloudTrailClient(clientConfig(aws));
   const readPage: ReadPage = (attribute, since, NextToken) => {
     const StartTime = since === undefined ? undefined : new Date(since);
@@ -19,5 +19,5 @@ export function historyPages(aws: AwsSettings): ReadPage {
       new LookupEventsCommand({ LookupAttributes: [attribute], StartTime, MaxResults: 50, NextToken }),
     );
   };
-  return pThrottle({ limit: 2, interval: second, strict: true })(readPage);
+  return pThrottle({ limit, interval: second, strict: true })(readPage);
 }

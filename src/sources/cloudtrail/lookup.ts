@@ -6,6 +6,9 @@ import { actionsByEventName } from '../../families/index.ts';
 import type { Call } from '../../model/call.ts';
 import { type Events, eventsOfEntries } from './log-file.ts';
 
+/** What CloudTrail allows, for each account and region. */
+export const lookupsPerSecond = 2;
+
 interface Query {
   attribute: LookupAttribute;
   since?: number;
@@ -24,7 +27,7 @@ export type Lookup = (query: Query) => Promise<Found>;
 
 /** CloudTrail's event history of one account and region, newest first. All its queries share the rate limit. */
 export function eventHistory(aws: AwsSettings): Lookup {
-  const connect = once(async () => (await import('./history-pages.ts')).historyPages(aws));
+  const connect = once(async () => (await import('./history-pages.ts')).historyPages(aws, lookupsPerSecond));
   return async (query) => {
     const readPage = await connect();
     const found: Found = { calls: [], skipped: [], truncated: false };
