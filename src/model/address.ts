@@ -12,6 +12,7 @@ export interface ModuleStep {
 
 /** The module calls at the start of an address, outermost first. */
 export function moduleSteps(address: string): ModuleStep[] {
+  if (!address.startsWith('module.')) return [];
   return Array.from(address.matchAll(moduleStep), ({ 0: step, 1: name = '', 2: key = '', index }) => ({
     name,
     key,

@@ -1,11 +1,11 @@
 import grammar from '@tree-sitter-grammars/tree-sitter-hcl/tree-sitter-hcl.wasm';
-import { memoize, once } from 'es-toolkit';
+import { groupBy, memoize, once } from 'es-toolkit';
 import { Language, type Node, Parser } from 'web-tree-sitter';
 import runtime from 'web-tree-sitter/web-tree-sitter.wasm';
 import { isObject } from '../../input/fields.ts';
 import { InputError } from '../../model/errors.ts';
 import type { Position } from '../../model/source.ts';
-import { childrenOf, compile, type Expression, membersOf, unescaped } from './expression.ts';
+import { childrenOf, compile, type Expression, membersOf, type Scope, unescaped } from './expression.ts';
 import { toSet, unknown } from './values.ts';
 
 /** A part of a file. */
@@ -50,33 +50,47 @@ export function tupleOf(expression: Node | undefined): Node | undefined {
   return inner?.type === 'tuple' ? inner : undefined;
 }
 
-function attributeOf(node: Node, file: string, text: string): [string, Attribute][] {
-  const [name, expression] = [node.firstChild?.text ?? '', childrenOf(node, 'expression')[0]];
-  if (!expression) return [];
-  const compiled = once((): Expression => (/preshared_key$/.test(name) ? () => unknown : compile(expression)));
-  return [[name, { node: expression, file, text, value: (scope) => compiled()(scope) }]];
+/** By the text of an attribute. Each look at a node is a call into WebAssembly, and most lines are written many times. */
+const compiled = new Map<string, Expression>();
+
+function attributeOf(whole: Node, file: string, text: string): [string, Attribute] {
+  const line = text.slice(whole.startIndex, whole.endIndex);
+  const [name = ''] = line.split(/[\s=/#]/, 1);
+  const expression = once(() => childrenOf(whole, 'expression')[0] ?? whole);
+  function value(scope: Scope): unknown {
+    if (name.endsWith('preshared_key')) return unknown;
+    const evaluate = compiled.get(line) ?? compile(expression());
+    compiled.set(line, evaluate);
+    return evaluate(scope);
+  }
+  return [
+    name,
+    {
+      get node() {
+        return expression();
+      },
+      file,
+      text,
+      value,
+    },
+  ];
+}
+
+function blockOf(node: Node, file: string, text: string): Block {
+  const parts = node.namedChildren;
+  const kinds = parts.map(({ type }) => type);
+  const [type = '', ...labels] = parts
+    .filter((_, index) => kinds[index] === 'identifier' || kinds[index] === 'string_lit')
+    .map(({ startIndex, endIndex }) => unescaped(text.slice(startIndex, endIndex).replace(/^"|"$/g, '')));
+  const body = once(() => bodyOf(parts[kinds.indexOf('body')], file, text));
+  return { type, labels, node, file, text, line: node.startPosition.row + 1, body };
 }
 
 function bodyOf(body: Node | undefined, file: string, text: string): Body {
-  const blocks = childrenOf(body, 'block').map((node) => {
-    const parts = childrenOf(node);
-    const [type = '', ...labels] = parts
-      .filter((part) => part.type === 'identifier' || part.type === 'string_lit')
-      .map((part) => unescaped(part.text.replace(/^"|"$/g, '')));
-    const inner = parts.find((part) => part.type === 'body');
-    return {
-      type,
-      labels,
-      node,
-      file,
-      text,
-      line: node.startPosition.row + 1,
-      body: once(() => bodyOf(inner, file, text)),
-    };
-  });
+  const { attribute = [], block = [] } = groupBy(body?.namedChildren ?? [], ({ type }) => type);
   return {
-    attributes: new Map(childrenOf(body, 'attribute').flatMap((node) => attributeOf(node, file, text))),
-    blocks,
+    attributes: new Map(attribute.map((node) => attributeOf(node, file, text))),
+    blocks: block.map((node) => blockOf(node, file, text)),
   };
 }
 
