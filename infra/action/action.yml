@@ -1,5 +1,5 @@
 name: tfmedic
-description: Checks a Terraform plan, or verifies its apply, for faults in security group rules, VPN tunnels and routes
+description: Checks a Terraform plan, or verifies its apply, for faults in security group rules, VPN tunnels, routes and network ACLs
 inputs:
   working-directory:
     description: The initialised root module

@@ -31,7 +31,10 @@ export const program = new Command('tfmedic')
 
 judgingCommand(program.command('why'))
   .description("Diagnose one of Terraform's errors, or one resource")
-  .argument('<id...>', "a request id; a group, VPN connection or route table id; or - to read Terraform's output")
+  .argument(
+    '<id...>',
+    "a request id; the id of a group, VPN connection, route table, subnet or network ACL; or - to read Terraform's output",
+  )
   .option('--events <source>', 'CloudTrail records, in place of the guard and the event history (repeatable)', collect)
   .option('--plan <file>', 'with -, the plan that was applied, to hold the account against')
   .option('--wait <duration>', 'how long to wait for the call to reach CloudTrail', duration)
@@ -81,7 +84,7 @@ fixingCommand(program.command('fix'))
   .action(async (args, options) => (await import('./fix/fix.ts')).runFix(args, options));
 
 judgingCommand(program.command('audit'))
-  .description('Compare every group, VPN connection and route table with the states')
+  .description('Compare every group, VPN connection, route table and network ACL with the states')
   .addOption(regionsOption)
   .addHelpText(
     ...examples(

@@ -3,8 +3,11 @@ import { causeNames } from '../causes/index.ts';
 import { InputError } from '../model/errors.ts';
 
 /** Two folders up is the package, from here and from the bundle alike. */
-const pageOf = (cause: string): Promise<string> =>
-  readFile(new URL(`../../docs/causes/${cause}.md`, import.meta.url), 'utf8');
+async function pageOf(cause: string): Promise<string> {
+  const page = await readFile(new URL(`../../docs/causes/${cause}.md`, import.meta.url), 'utf8');
+  // A link to another page leads nowhere in a terminal.
+  return page.replace(/\[([^\][]+)\]\([\w./-]+\.md[\w#-]*\)/g, '$1');
+}
 
 function firstSentence(page: string): string {
   const paragraph = page.split(/\r?\n\r?\n/).find((block) => !block.startsWith('#')) ?? '';

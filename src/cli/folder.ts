@@ -1,11 +1,12 @@
 import { resolve } from 'node:path';
 import { once } from 'es-toolkit';
+import type { AwsSettings } from '../aws/settings.ts';
 import { nameOf, readBytes } from '../input/read.ts';
 import type { Values } from '../input/values.ts';
 import { InputError } from '../model/errors.ts';
-import type { Backend, StoredState } from '../sources/terraform/backends/backend.ts';
+import type { Backend, Lock, StoredState } from '../sources/terraform/backends/backend.ts';
 import { parseDocument } from '../sources/terraform/document.ts';
-import { isRootModule } from '../sources/terraform/folder.ts';
+import { isRootModule, isUnit } from '../sources/terraform/folder.ts';
 import type { SourceOptions } from './sources.ts';
 import { say, showRunning } from './stderr.ts';
 
@@ -22,14 +23,23 @@ export function rootFolder({ terraformDir }: Pick<SourceOptions, 'terraformDir'>
 }
 
 /** A folder that cannot run Terraform at all has no state to lose, but one whose pull fails has an unreadable one. */
-export function ownState(folder: string): { backend: Backend; ready: Promise<unknown> } {
-  const tell = once(say);
+export function ownState(folder: string, aws: AwsSettings): { backend: Backend; ready: Promise<unknown> } {
+  const [tell, tellOfLock] = [once(say), once(say)];
   let version = 0;
+
+  /** Terraform may have credentials for its backend that tfmedic lacks, and the state itself has been read. */
+  async function lock(): Promise<Lock | undefined> {
+    const { lockIn } = await import('../sources/terraform/own-lock.ts');
+    const held = isUnit(folder) ? 'unknown' : await lockIn(folder, aws).catch(() => 'unknown' as const);
+    return held === 'unknown'
+      ? void tellOfLock('Its lock cannot be read, so make sure that no apply is running.')
+      : held;
+  }
 
   async function pull(): Promise<StoredState[]> {
     const { NotInitialised, terraformIn } = await loadProgram();
-    const stored = (fetch: StoredState['fetch']): StoredState[] => [
-      { name: ownName, version: String(version++), fetch },
+    const stored = (fetch: StoredState['fetch'], lock?: StoredState['lock']): StoredState[] => [
+      { name: ownName, version: String(version++), fetch, lock },
     ];
     let name: string | undefined;
     try {
@@ -38,7 +48,7 @@ export function ownState(folder: string): { backend: Backend; ready: Promise<unk
       const bytes = await terraform.pull();
       const isEmpty = Buffer.from(bytes).toString('utf8', 0, 64).trim() === '';
       tell(isEmpty ? `${name} state pull gives no state yet.` : `Found its state with ${name} state pull.`);
-      return isEmpty ? [] : stored(async () => ({ bytes }));
+      return isEmpty ? [] : stored(async () => ({ bytes }), lock);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       if (name && !(error instanceof NotInitialised)) return stored(() => Promise.reject(error));

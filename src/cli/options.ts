@@ -36,10 +36,7 @@ export const failOnOption = new Option('--fail-on <severity>', 'the least severi
   .choices([...severities, 'never'] as const)
   .default('low');
 
-const sourceOption = new Option(
-  '--terraform-dir <folder>',
-  "the root module's source, as evidence (default: this folder, if it is one)",
-);
+const sourceOption = new Option('--terraform-dir <folder>', "the root module's source, as evidence");
 const stateOption = new Option(
   '--state <source>',
   'Terraform state: a file, a folder, -, s3://BUCKET/KEY, s3://BUCKET/PREFIX/ or hcp://ORG/WORKSPACE (repeatable)',
@@ -55,7 +52,7 @@ export function judgingCommand(command: Command) {
   return command
     .addOption(stateOption)
     .addOption(snapshotOption)
-    .option('--offline', 'make no network call')
+    .option('--offline', 'make no network call; an audit then needs --snapshot')
     .addOption(formatOption)
     .option('--output <format=file>', 'also write the report in this format to this file (repeatable)', formatAndFile)
     .option('--baseline <file>', 'findings that are known, so that only new or worse ones count')
@@ -78,7 +75,7 @@ export function fixingCommand(command: Command) {
   return command
     .option('--write', 'make the edits that carry no risk, and keep them if Terraform plans them as forecast')
     .option('--accept-risk', 'with --write, also make those whose risks are listed')
-    .option('--plan <file>', 'the output of `terraform show -json PLANFILE`, in place of a first plan')
+    .option('--plan <file>', 'a saved plan or its JSON, in place of a first plan')
     .option('--terraform-dir <folder>', 'the root module (default: this folder)')
     .addOption(stateOption)
     .addOption(snapshotOption)

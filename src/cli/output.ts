@@ -42,7 +42,9 @@ export async function printReport(
   if (writeBaseline) {
     const known = baselineOf(findings.filter(({ severity }) => severity !== 'info'));
     save(writeBaseline, jsonText({ version: 1, known }));
-    say(`${writeBaseline} has ${known.length} entries. Give it as --baseline, or as baseline in tfmedic.yml.`);
+    say(
+      `${writeBaseline} has ${known.length} ${known.length === 1 ? 'entry' : 'entries'}. Give it as --baseline, or as baseline in tfmedic.yml.`,
+    );
   }
   const [failure, ...others] = report.notChecked.filter(({ fails }) => fails || strict);
   if (failure) {

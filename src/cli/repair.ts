@@ -86,7 +86,7 @@ async function jobOfFinding(id: string, inputs: Inputs, options: RepairOptions):
   const finding = tracked?.finding ?? (await listRepairs(store)).find((repair) => repair.finding?.id === id)?.finding;
   if (!finding)
     throw new InputError(
-      `No finding ${id} was printed on this machine in the last day, or is stored in this account and region. See \`tfmedic findings\``,
+      `No finding ${id} is remembered on this machine, or stored in this account and region. Give its resource's id, or see \`tfmedic findings\``,
     );
   const context = withHistory(session.context, historyIn(finding, inputs));
   const findings = tracked && !tracked.resolved ? await findAgain(finding, context) : [];

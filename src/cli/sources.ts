@@ -77,7 +77,7 @@ export async function sourcesFor(
     return undefined;
   };
   const folder = sourceIsOf === 'folder' ? rootFolder(options) : options.terraformDir;
-  const own = sourceIsOf === 'folder' && folder !== undefined && !offline ? ownState(folder) : undefined;
+  const own = sourceIsOf === 'folder' && folder !== undefined && !offline ? ownState(folder, aws) : undefined;
   // Terragrunt has the source only once it has run.
   if (folder !== undefined && isUnit(folder)) await own?.ready;
   const code = await codeIn(folder).catch(unread('the source'));

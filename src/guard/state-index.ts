@@ -102,7 +102,7 @@ function indexOver(listing: Listing, entries: Map<string, Indexed>, { read }: Re
       readable: readable.flatMap(({ name }) => (names.has(name) ? (infos.get(name) ?? []) : { name, toolchain: {} })),
       unreadable: sortBy([...unreadable, ...refused], ['name']),
       leftOut: [...leftOut, ...declared.leftOut],
-      locked: fetched.flatMap(({ locked }) => locked),
+      locked: declared.locksAmong(fetched.flatMap(({ locked }) => locked)),
       holders: holders.map((holder) =>
         refused.some(({ name }) => name === holder.name) ? { name: holder.name } : holder,
       ),

@@ -1,12 +1,18 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { accountWith, groupId, protocolChange } from '../support/guard/applies.ts';
+import { fileWith, folderWith } from '../sources/terraform/files.ts';
+import { accountWith, groupId, leftover, protocolChange } from '../support/guard/applies.ts';
 import { down, guardForTest } from '../support/guard/for-test.ts';
 import { offlineEnv } from '../support/offline-env.ts';
 
 function tfmedic(guard, ...args) {
-  const env = { ...offlineEnv, AWS_ENDPOINT_URL: guard.cloud.url };
+  const env = {
+    ...offlineEnv,
+    AWS_ENDPOINT_URL: guard.cloud.url,
+    AWS_ENDPOINT_URL_EC2: guard.ec2.url,
+    XDG_STATE_HOME: folderWith({}),
+  };
   return promisify(execFile)(process.execPath, ['dist/cli/tfmedic.js', ...args], { env }).then(
     (result) => ({ ...result, code: 0 }),
     (failure) => failure,
@@ -50,4 +56,18 @@ test('`replay` sends each letter to its own queue, and keeps one that it cannot 
     action === 'SendMessage' ? { status: 403, body: '{"__type":"AccessDenied"}' } : undefined;
   expect((await tfmedic(guard, 'replay')).code).toBe(2);
   expect(bodies('dead')).toContain('{"deliver":true}');
+});
+
+test.each([
+  [2, [], 2],
+  [3, [], 0],
+  [3, ['--yes'], 3],
+])('`repair` of %i leftovers with %j asks the event history about %i', async (count, flags, lookups) => {
+  const ids = [1, 2, 3].slice(0, count).map((n) => groupId(n));
+  const guard = await guardForTest({ account: accountWith(Object.fromEntries(ids.map((id) => [id, leftover]))) });
+  const Records = ids.flatMap((id) => protocolChange(Date.now() - 60_000, id));
+  const { stdout, stderr } = await tfmedic(guard, 'repair', fileWith({ Records }), ...flags);
+  expect(guard.cloud.requests.filter(({ action }) => action === 'LookupEvents')).toHaveLength(lookups);
+  expect(stdout.match(/Risk: Nothing shows that this Terraform made it/g)).toHaveLength(count);
+  expect(stderr.includes('Not checked: who made the leftovers of 3 groups')).toBe(lookups === 0);
 });

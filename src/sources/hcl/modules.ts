@@ -9,6 +9,7 @@ import type { Unchecked } from '../../model/coverage.ts';
 import { InputError } from '../../model/errors.ts';
 import { indexBy } from '../../model/index-by.ts';
 import type { Position } from '../../model/source.ts';
+import { dataFolder } from '../terraform/folder.ts';
 import { type Attribute, type Block, kindOf, parseHcl } from './syntax.ts';
 import { unitIn } from './terragrunt.ts';
 import { unknown } from './values.ts';
@@ -90,7 +91,7 @@ const pathIn = (folder: string, path: string): string => (isAbsolute(path) ? pat
 
 /** Where `terraform init` has put each module, by the names of the calls that lead to it. */
 async function installedIn(folder: string): Promise<Map<unknown, string>> {
-  const file = resolve(folder, process.env.TF_DATA_DIR ?? '.terraform', 'modules', 'modules.json');
+  const file = join(dataFolder(folder), 'modules', 'modules.json');
   const manifest = existsSync(file) ? objectOf(parseJson(await readBytes(file), file)) : {};
   return new Map(objectsOf(manifest.Modules).map(({ Key, Dir }) => [Key, pathIn(folder, String(Dir))]));
 }

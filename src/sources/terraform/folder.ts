@@ -1,7 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 
 export const terragruntFile = 'terragrunt.hcl';
+
+export const dataFolder = (folder: string): string => resolve(folder, process.env.TF_DATA_DIR ?? '.terraform');
 
 export const isUnit = (folder: string): boolean => existsSync(join(folder, terragruntFile));
 

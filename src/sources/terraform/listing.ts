@@ -7,7 +7,7 @@ import { InputError } from '../../model/errors.ts';
 import { type Backend, localBackend, type StoredState } from './backends/backend.ts';
 import { isRemote, nameOfSource, parseSource, type StateSource } from './state-source.ts';
 
-async function backendOf(source: StateSource, aws: AwsSettings): Promise<Backend> {
+export async function backendOf(source: StateSource, aws: AwsSettings): Promise<Backend> {
   const parsed = parseSource(source);
   if (typeof parsed === 'string' && /^[a-z][\w+.-]+:\/\//i.test(parsed))
     throw new InputError('this kind of address is not read. Give the output of terraform state pull');

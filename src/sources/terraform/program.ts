@@ -11,7 +11,7 @@ import type { Values } from '../../input/values.ts';
 import { InputError } from '../../model/errors.ts';
 import { plain, withoutKeys } from '../output/run.ts';
 import { parseDocument } from './document.ts';
-import { terragruntFile } from './folder.ts';
+import { dataFolder, terragruntFile } from './folder.ts';
 
 /** Terraform or OpenTofu in one root module. Nothing here applies, or writes a state. */
 export interface Terraform {
@@ -34,8 +34,6 @@ interface Outcome {
   stdout: Buffer;
   stderr: string;
 }
-
-const dataFolder = (folder: string): string => resolve(folder, process.env.TF_DATA_DIR ?? '.terraform');
 
 /** Where both are installed, the folder shows which one it was initialised with, or else the order of PATH decides. */
 function programFor(folder: string): string {

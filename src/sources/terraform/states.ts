@@ -1,4 +1,4 @@
-import { sortBy } from 'es-toolkit';
+import { sortBy, uniqBy } from 'es-toolkit';
 import pMap from 'p-map';
 import type { AwsSettings } from '../../aws/settings.ts';
 import { indexByResource, type States } from '../../model/declaration.ts';
@@ -43,19 +43,30 @@ export async function locksOf(stored: StoredState[]): Promise<Pick<States, 'lock
   return { ...found, locked: sortBy(found.locked, ['name']) };
 }
 
+interface Joined extends Required<Pick<States, 'readable' | 'leftOut' | 'byResource'>> {
+  /** An apply on a copy is one on the state that counts in its place. */
+  locksAmong(locked: States['locked']): States['locked'];
+}
+
 /** What these states declare, without the earlier copies among them. */
-export function joined(all: State[], code?: Code): Required<Pick<States, 'readable' | 'leftOut' | 'byResource'>> {
+export function joined(all: State[], code?: Code): Joined {
   const copies = earlierCopies(all);
   const states = all.filter((state) => !copies.has(state));
   if (code) joinSource(states, code);
+  const successors = new Map(Array.from(copies, ([copy, { info }]) => [copy.info.name, info.name]));
   return {
     readable: states.map((state) => state.info),
-    leftOut: Array.from(copies, ([copy, { info }]) => ({
-      name: copy.info.name,
-      reason: `it is a copy of ${info.name}, and no later`,
+    leftOut: Array.from(successors, ([name, later]) => ({
+      name,
+      reason: `it is a copy of ${later}, and no later`,
       isCopy: true,
     })),
     byResource: indexByResource(states.flatMap((state) => state.declarations)),
+    locksAmong: (locked) =>
+      uniqBy(
+        locked.map((lock) => ({ ...lock, name: successors.get(lock.name) ?? lock.name })),
+        ({ name }) => name,
+      ),
   };
 }
 
@@ -89,10 +100,11 @@ export function statesReader(
     known = current;
     const unread = readings.flatMap(([{ name }, { reason }]) => (reason ? { name, reason } : []));
     return {
-      ...declared,
+      readable: declared.readable,
+      byResource: declared.byResource,
       unreadable: sortBy([...unreadable, ...unread, ...locks.unreadable], ['name']),
       leftOut: [...leftOut, ...declared.leftOut],
-      locked: locks.locked,
+      locked: declared.locksAmong(locks.locked),
     };
   };
 }

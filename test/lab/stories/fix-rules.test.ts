@@ -50,6 +50,15 @@ story('a hand-made peer is adopted into the list of a resource that others depen
   expect(it.stack.config).toContain('value = aws_security_group_rule.https_2_2.to_port');
 });
 
+story('numbered resources whose rules have each moved on by one get names of their own', async ({ lab }) => {
+  const numbered = (...peers) => peers.map((peer, index) => rule(`https_${index + 1}`, https(peer))).join('');
+  const it = await applied(lab, group(lab) + numbered(a, b));
+  watchTraffic(lab, it.id, [https(a, b)], [https(c)]);
+
+  await expectMended(lab, it, group(lab) + numbered(c, a, b), [https(a, b, c)]);
+  expect(it.stack.config).toMatch(/"https_1_2".*"https_2_2"/s);
+});
+
 story('a peer that a failed apply has cut comes back beside the hand-made one', async ({ lab }) => {
   const it = await applied(lab, group(lab) + rule('https', https(a)));
   await byHand(lab, 'authorize', it.id, https(b));

@@ -1,9 +1,11 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { DeleteObjectCommand, PutObjectCommand } from '@aws-sdk/client-s3';
 import { expect } from 'vitest';
 import { appGroup, atoms, byHand, createFirst, group, resource, rule } from '../support/hcl.ts';
 import { environment } from '../support/programs.ts';
 import { succeeded } from '../support/run.ts';
+import { stateBucket } from '../support/stack.ts';
 import { expectConverged, groupsNamed, story, watchTraffic } from '../support/story.ts';
 import { admitsAll } from '../support/traffic.ts';
 
@@ -28,7 +30,14 @@ story('a failed apply leads to its cause and its repair, with no flags and no ev
   expect(stdout).toMatch(/^CRITICAL {2}revoked-not-restored.*^HIGH {2}rule-exists-outside-state/ms);
   expect(log).toMatch(/Destruction complete.*Found the source in.*Found its state with terraform state pull/s);
 
-  succeeded(await stack.tryShell(withoutHistory(`${/tfmedic repair \w+/.exec(stdout)[0]} --yes --accept-risk`)));
+  const repair = withoutHistory(`${/tfmedic repair \w+/.exec(stdout)[0]} --yes --accept-risk`);
+  const lock = { Bucket: stateBucket, Key: `${stack.name}.tfstate.tflock` };
+  await lab.s3.send(new PutObjectCommand({ ...lock, Body: JSON.stringify({ Who: 'ci@runner' }) }));
+  expect((await stack.tryShell(repair)).stdout).toContain('An apply holds the lock of this stack (ci@runner)');
+  expect(admitsAll(lab.rulesOf(id), https(a))).toBe(false);
+  await lab.s3.send(new DeleteObjectCommand(lock));
+
+  succeeded(await stack.tryShell(repair));
   expect(admitsAll(lab.rulesOf(id), https(a))).toBe(true);
 });
 

@@ -24,3 +24,8 @@ export const stateWithGroup = (id) =>
     version: 4,
     resources: [{ mode: 'managed', type: 'aws_security_group', name: 'a', instances: [{ attributes: { id } }] }],
   });
+
+/** What `terraform init` notes of a backend. */
+export const backend = (type, config) => ({
+  '.terraform/terraform.tfstate': { version: 3, backend: { type, config } },
+});

@@ -1,8 +1,9 @@
 import { afterEach, expect, it, onTestFinished, vi } from 'vitest';
 import { hcpBackend } from '../../../src/sources/terraform/backends/hcp.ts';
+import { lockIn } from '../../../src/sources/terraform/own-lock.ts';
 import { statesReader } from '../../../src/sources/terraform/states.ts';
 import { serve } from '../../support/http-server.ts';
-import { folderWith, stateWithGroup } from './files.ts';
+import { backend, folderWith, stateWithGroup } from './files.ts';
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -90,4 +91,17 @@ it('names a workspace that does not exist', async () => {
 it('gives up on a server that does not answer', async () => {
   const { host } = await organization(() => 'hang');
   await expect(hcpBackend({ hcp: 'acme', host }, {}, 100)()).rejects.toThrow('did not answer in time');
+});
+
+it.each([
+  ['cloud', { name: 'db' }, 'db', {}],
+  ['cloud', { tags: ['a'] }, 'app', undefined],
+  ['remote', { prefix: 'd' }, 'b', {}],
+])("reads the lock of a root module's %s backend with %j", async (type, workspaces, selected, lock) => {
+  const { host: hostname } = await organization();
+  const files = {
+    ...backend(type, { hostname, organization: 'acme', workspaces }),
+    '.terraform/environment': selected,
+  };
+  expect(await lockIn(folderWith(files), {})).toEqual(lock);
 });

@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import { afterEach, expect, it, onTestFinished, vi } from 'vitest';
+import { lockIn } from '../../../src/sources/terraform/own-lock.ts';
 import { statesReader } from '../../../src/sources/terraform/states.ts';
 import { serve } from '../../support/http-server.ts';
-import { stateWithGroup } from './files.ts';
+import { backend, folderWith, stateWithGroup } from './files.ts';
 
 // The real wait for a silent server is 15 seconds an attempt.
 vi.mock('../../../src/aws/settings.ts', async (original) => {
@@ -145,4 +146,17 @@ it("reads a prefix's workspaces, and no other prefix's", async () => {
     'env:/prod/app/a.tfstate': stateWithGroup('sg-3'),
   });
   expect(ids(await read('s3://states/network/'))).toEqual(['sg-1', 'sg-2']);
+});
+
+it("reads the lock of a root module's workspace from its backend's table", async () => {
+  const objects = { 'a.tfstate': stateWithGroup('sg-1'), 'envs/prod/a.tfstate': stateWithGroup('sg-2') };
+  await bucket(objects, { locks: { 'states/envs/prod/a.tfstate': { Who: 'ci' } } });
+  const files = backend('s3', {
+    bucket: 'states',
+    key: 'a.tfstate',
+    workspace_key_prefix: 'envs',
+    dynamodb_table: 't',
+  });
+  expect(await lockIn(folderWith({ ...files, '.terraform/environment': 'prod' }), {})).toEqual({ who: 'ci' });
+  expect(await lockIn(folderWith(files), {})).toBeUndefined();
 });

@@ -1,8 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { lockIn } from '../../../src/sources/terraform/own-lock.ts';
 import { statesReader } from '../../../src/sources/terraform/states.ts';
-import { fileWith, folderWith, stateWithGroup } from './files.ts';
+import { backend, fileWith, folderWith, stateWithGroup } from './files.ts';
 
 const read = (...sources) => statesReader(sources, {})();
 
@@ -30,6 +31,30 @@ it('parses again only what changed', async () => {
 it('sees the lock of a local apply', async () => {
   const folder = folderWith({ 'a.tfstate': stateWithGroup('sg-1'), '.a.tfstate.lock.info': { Who: 'ci@runner' } });
   expect((await read(folder)).locked).toMatchObject([{ who: 'ci@runner' }]);
+});
+
+it('takes the lock on a copy for one on the state that counts in its place', async () => {
+  const state = (serial) => ({ ...JSON.parse(stateWithGroup('sg-1')), lineage: 'one', serial });
+  const folder = folderWith({ 'a.tfstate': state(2), 'b.tfstate': state(1), '.b.tfstate.lock.info': { Who: 'ci' } });
+  expect((await read(folder)).locked).toMatchObject([{ name: join(folder, 'a.tfstate'), who: 'ci' }]);
+});
+
+it.each([
+  [{ 'terraform.tfstate': '', '.terraform.tfstate.lock.info': { Who: 'ci' } }, { who: 'ci' }],
+  [{ 'terraform.tfstate': '' }, undefined],
+  [
+    {
+      '.terraform/environment': 'prod',
+      'terraform.tfstate': '',
+      'terraform.tfstate.d/prod/terraform.tfstate': '',
+      'terraform.tfstate.d/prod/.terraform.tfstate.lock.info': { Who: 'ci' },
+    },
+    { who: 'ci' },
+  ],
+  [backend('gcs', { bucket: 'states' }), 'unknown'],
+  [backend('s3', { bucket: 'states', key: 'a', endpoints: { s3: 'http://127.0.0.1:9' } }), 'unknown'],
+])("reads the lock of a root module's own state from %j", async (files, lock) => {
+  expect(await lockIn(folderWith(files), {})).toEqual(lock);
 });
 
 it.each([
