@@ -99,13 +99,16 @@ const loadParser = once(async (): Promise<Parser> => {
   return new Parser().setLanguage(await Language.load(grammar));
 });
 
-/** Each call of an installed module has a copy of its own, so one text is parsed once. */
-const rootOf = memoize(async (text: string) => (await loadParser()).parse(text)?.rootNode);
+/** Each call of an installed module has a copy of its own, and `fix` reads the source twice, so one text is parsed once. */
+const parsed = memoize(async (text: string) => {
+  const root = (await loadParser()).parse(text)?.rootNode;
+  return { root, bodyIn: memoize((file: string) => bodyOf(childrenOf(root, 'body')[0], file, text)) };
+});
 
 /** The top level of a file. The error gives only a line, since the text may hold a key. */
 export async function parseHcl(text: string, file: string): Promise<Body> {
-  const root = await rootOf(text);
-  if (root && !root.hasError) return bodyOf(childrenOf(root, 'body')[0], file, text);
+  const { root, bodyIn } = await parsed(text);
+  if (root && !root.hasError) return bodyIn(file);
   let fault = root;
   for (let inner = root; inner; inner = inner.children.find(({ hasError }) => hasError)) fault = inner;
   throw new InputError(`${file} is not HCL that tfmedic can parse (near line ${(fault?.startPosition.row ?? 0) + 1})`);

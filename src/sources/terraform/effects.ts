@@ -1,7 +1,6 @@
 import { omitBy } from 'es-toolkit';
 import { objectOf, objectsOf, textOf, textsOf, type Values } from '../../input/values.ts';
 import type { Effect } from '../../model/plan.ts';
-import { digest } from '../../model/stand-in.ts';
 import { actionOf } from './change.ts';
 import { hasUnknown } from './resolve.ts';
 
@@ -12,10 +11,8 @@ export function effectsIn({ resource_changes }: Values): Effect[] {
     const action = actionOf(textsOf(actions));
     const known =
       action === 'no-op' ? {} : omitBy(objectOf(after), (_, name) => hasUnknown(objectOf(after_unknown)[name]));
-    const values = Object.entries(known).map(([name, value]) => [name, digest(JSON.stringify(value))] as const);
-    const changed = Object.keys(known).filter(
-      (name) => JSON.stringify(known[name]) !== JSON.stringify(objectOf(before)[name]),
-    );
+    const values = Object.entries(known).map(([name, value]) => [name, JSON.stringify(value)] as const);
+    const changed = values.flatMap(([name, text]) => (text === JSON.stringify(objectOf(before)[name]) ? [] : name));
     return mode === 'data' || deposed
       ? []
       : {

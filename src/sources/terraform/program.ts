@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
-import { buffer, text } from 'node:stream/consumers';
+import { text } from 'node:stream/consumers';
 import { stripVTControlCharacters } from 'node:util';
 import { sortBy, uniq } from 'es-toolkit';
 import which from 'which';
@@ -96,7 +96,7 @@ export function terraformIn(folder: string, onRun: (command: string) => () => vo
     const stop = (): void => void child.kill();
     process.once('exit', stop);
     const [stdout, stderr, [status]] = await Promise.all([
-      buffer(child.stdout),
+      child.stdout.toArray().then(Buffer.concat),
       text(child.stderr),
       once(child, 'close'),
     ]);
