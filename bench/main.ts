@@ -7,6 +7,7 @@ import { diagnoseRows } from './rows/diagnose.ts';
 import { formatRows } from './rows/formats.ts';
 import { functionRows } from './rows/functions.ts';
 import { growthRows } from './rows/growth.ts';
+import { networkRows } from './rows/network.ts';
 import { scaleRows } from './rows/scale.ts';
 import { stackRows } from './rows/stack.ts';
 import { stateRows } from './rows/states.ts';
@@ -22,6 +23,7 @@ const rows = Object.entries({
   ...auditRows,
   ...checkRows,
   ...stackRows,
+  ...networkRows,
   ...commandRows,
   ...formatRows,
   ...stateRows,

@@ -5,17 +5,29 @@ import { compare, type Result, type Rows, rowsFor } from '../row.ts';
 import { cli, printing, readAndParse } from '../trial.ts';
 
 /** An audit in which every group has a finding. */
-function report(format: string, findingCount: number): Promise<Result> {
+function auditOf(findingCount: number) {
   const groups = estate(findingCount, 5).map((group): Group => ({ ...group, troubled: true, style: 'legacy' }));
   const snapshot = saveSnapshot(`findings-${findingCount}`, withStrayRules(groups));
   const states = saveFolder(`findings-${findingCount}/states`, statesOf(groups));
-  const command = cli('audit', '--snapshot', snapshot, '--state', states, '--format', format);
-  return compare(printing(command, 1, 'rule-exists-outside-state'), 'read and parse', readAndParse(snapshot, states));
+  return { command: cli('audit', '--snapshot', snapshot, '--state', states), reading: readAndParse(snapshot, states) };
 }
 
+function report(format: string, findingCount: number): Promise<Result> {
+  const { command, reading } = auditOf(findingCount);
+  return compare(printing([...command, '--format', format], 1, 'rule-exists-outside-state'), 'read and parse', reading);
+}
+
+async function againstBaseline(findingCount: number): Promise<Result> {
+  const { command, reading } = auditOf(findingCount);
+  await printing([...command, '--write-baseline', 'baseline.json'], 0, 'rule-exists-outside-state')();
+  return compare(printing([...command, '--baseline', 'baseline.json'], 0, 'No findings'), 'read and parse', reading);
+}
+
+const sizes = { '1 finding': 1, '1,000 findings': 1000 };
+
 export const formatRows: Rows = Object.assign(
-  {},
+  rowsFor('audit with a baseline', sizes, againstBaseline),
   ...['text', 'json', 'markdown', 'sarif', 'html'].map((format) =>
-    rowsFor(`${format} report`, { '1 finding': 1, '1,000 findings': 1000 }, (count) => report(format, count)),
+    rowsFor(`${format} report`, sizes, (count) => report(format, count)),
   ),
 );

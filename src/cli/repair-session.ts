@@ -55,7 +55,7 @@ export async function openSession(
     region: aws.region,
     account: inputs.in(scope).account ?? ec2Account(aws),
     write: ec2Writer(aws),
-    states: inputs.rereadStates,
+    states: approved ? inputs.rereadStates : inputs.states,
     calls: async (resource) => [...(await storedCalls(store, resource)), ...calls],
     wait,
   };

@@ -79,8 +79,8 @@ export async function callsOfApply(
     account: witness?.account ?? asked.account ?? live?.account,
     region: witness?.region ?? asked.region ?? live?.region,
   };
-  const isTold = ({ requestId, error }: Call): boolean =>
-    !!error && real.some((call) => (requestId ? call.requestId === requestId : call.error?.message === error.message));
+  const told = new Set(real.flatMap(({ requestId, error }) => [requestId, error?.message]));
+  const isTold = ({ requestId, error }: Call): boolean => !!error && told.has(requestId ?? error.message);
   const worked = callsInOutput(apply, live ?? {}, Date.now()).filter(
     (call) => !recorded.has(call.resource) && !isTold(call),
   );
