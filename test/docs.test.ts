@@ -1,8 +1,10 @@
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { expect, it } from 'vitest';
+import { folderWith } from './sources/terraform/files.ts';
 import { blocksIn, pages } from './support/manual.ts';
+import { offlineEnv } from './support/offline-env.ts';
 
 const anchorsIn = (page) =>
   [...readFileSync(page, 'utf8').matchAll(/^#+ (.+)$/gm)].map(([, heading]) =>
@@ -27,12 +29,14 @@ it('the README links to every page of the manual', () => {
   expect(pages.filter((page) => /^docs\/[^/]+$/.test(page) && !readme.includes(`(${page})`))).toEqual([]);
 });
 
-it("the README's finding is what the command prints, less some lines", () => {
-  const [events, snapshot, state] = ['events', 'snapshot', 'state'].map((name) => `events/failed-revoke/${name}.json`);
-  const args = ['diagnose', events, '--snapshot', snapshot, '--state', state, '--fail-on', 'never'];
-  const printed = execFileSync(process.execPath, ['dist/cli/tfmedic.js', ...args], { encoding: 'utf8' });
-  const shown = blocksIn('README.md', 'text')[0]
-    .split('\n')
-    .map((line) => line.replace('Seen', '').trim());
-  expect(shown.filter((line) => !printed.includes(line))).toEqual([]);
+it.each([
+  ['text', ['why', '-', '--state', 'main.tfstate', '--snapshot', 'after']],
+  ['diff', ['fix', '--plan', 'plan.json', '--snapshot', 'before']],
+])("the README's %s is what the command prints, less some lines", (language, args) => {
+  const cwd = 'test/fixtures/cases/rule-renamed-without-moved';
+  const env = { ...offlineEnv, XDG_STATE_HOME: folderWith({}) };
+  const input = readFileSync(join(cwd, 'apply.log'));
+  const { stdout } = spawnSync(process.execPath, [resolve('dist/cli/tfmedic.js'), ...args], { cwd, env, input });
+  const [shown] = blocksIn('README.md', language);
+  expect(shown.split('\n').filter((line) => !stdout.includes(line))).toEqual([]);
 });
