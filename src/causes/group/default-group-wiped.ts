@@ -1,4 +1,5 @@
 import { uniq } from 'es-toolkit';
+import { groupNamed } from '../../evidence/complete-calls.ts';
 import type { Evidence, Group } from '../../evidence/evidence.ts';
 import { lastCallOn } from '../../evidence/history.ts';
 import { groupResources } from '../../evidence/ownership.ts';
@@ -9,6 +10,7 @@ import { byTerraform, callsOf, type RuleCall, succeeded } from '../../model/call
 import type { DeclaredGroup, DeclaredRules } from '../../model/declaration.ts';
 import { entriesWithout } from '../../model/entry.ts';
 import { ask, fix, inTurn } from '../../model/fix.ts';
+import { indexBy } from '../../model/index-by.ts';
 import { changesOf } from '../../model/plan.ts';
 import { allProtocols, describeRules, isOpenEgress, type Rule, toRule } from '../../model/rule.ts';
 import { minute, second } from '../../model/time.ts';
@@ -46,16 +48,19 @@ export const defaultGroupWiped: Cause = {
 
   inPlan(evidence) {
     const creates = evidence.plan.changes.filter(({ action }) => action === 'create');
-    const added = changesOf(creates, 'rules').flatMap(({ after }) => after ?? []);
+    const added = indexBy(
+      changesOf(creates, 'rules').flatMap(({ after }) => after ?? []),
+      ({ resource }) => [resource],
+    );
     return changesOf(creates, 'group').flatMap(({ after }) =>
       after?.type === defaultGroupType ? toBeWiped(evidence, after, added) : [],
     );
   },
 };
 
-function toBeWiped(evidence: Evidence, owner: DeclaredGroup, added: DeclaredRules[]): Problem[] {
+function toBeWiped(evidence: Evidence, owner: DeclaredGroup, added: Map<string, DeclaredRules[]>): Problem[] {
   const { groups } = evidence.live;
-  const live = groups?.find(({ name, vpc }) => name === 'default' && vpc === owner.vpc);
+  const live = groups && owner.vpc ? groupNamed(groups, 'default', owner.vpc) : undefined;
   const problem = (id: string, lost: Rule[], what: string): Problem => ({
     ...wiped(evidence, evidence.group(id), lost, owner),
     summary: `This plan adopts the default group, which revokes ${what}.`,
@@ -64,8 +69,7 @@ function toBeWiped(evidence: Evidence, owner: DeclaredGroup, added: DeclaredRule
   if (!groups && owner.vpc?.startsWith('vpc-'))
     return [{ ...problem(owner.resource, [], 'any rule that it does not declare'), doubts: [noAccountDoubt] }];
   if (!live) return [];
-  const declared = [owner, ...added]
-    .filter(({ resource }) => resource === owner.resource || resource === live.id)
+  const declared = [owner, ...uniq([owner.resource, live.id]).flatMap((id) => added.get(id) ?? [])]
     .flatMap(({ entries }) => entries)
     .map((rule) => toRule({ ...rule, group: live.id, peer: rule.peer === rule.group ? live.id : rule.peer }));
   const lost = entriesWithout(live.rules, declared);

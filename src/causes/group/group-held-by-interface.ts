@@ -2,7 +2,9 @@ import type { Evidence } from '../../evidence/evidence.ts';
 import { groupResources } from '../../evidence/ownership.ts';
 import { callsOf, rulesOf, succeeded } from '../../model/call.ts';
 import { fix, inTurn, run } from '../../model/fix.ts';
+import { indexBy } from '../../model/index-by.ts';
 import type { LiveInterface } from '../../model/live.ts';
+import { remembered } from '../../model/remembered.ts';
 import { andMore } from '../../model/words.ts';
 import type { Cause, Problem } from '../cause.ts';
 import {
@@ -96,16 +98,23 @@ function held(interfaces: LiveInterface[]): Wording {
   };
 }
 
+const revokesByPeer = remembered(({ groups }: Evidence) =>
+  indexBy(
+    groups.flatMap(({ calls }) => callsOf(calls, 'revoke').filter(succeeded)),
+    (call) => rulesOf(call).map(({ peer }) => peer),
+  ),
+);
+
 /** By elimination, where the interfaces were not read. */
-function suspected({ live, groups }: Evidence, { group, calls }: BlockedDelete): Wording {
+function suspected(evidence: Evidence, { group, calls }: BlockedDelete): Wording {
   const failedAt = calls.at(-1)?.time ?? 0;
-  const referenceRemoved = groups
-    .flatMap((other) => callsOf(other.calls, 'revoke'))
-    .some((call) => succeeded(call) && call.time > failedAt && rulesOf(call).some(({ peer }) => peer === group.id));
+  const referenceRemoved = revokesByPeer(evidence)
+    .get(group.id)
+    ?.some(({ time }) => time > failedAt);
   const filter = `Name=group-id,Values=${group.id}`;
   return {
     severity: 'high',
-    confidence: live.groups ? 'likely' : 'possible',
+    confidence: evidence.live.groups ? 'likely' : 'possible',
     summary: 'Terraform cannot delete the group, and no known rule refers to it, so a network interface must hold it.',
     why: refusal,
     fixes: [

@@ -1,3 +1,4 @@
+import { range } from 'es-toolkit';
 import { groupNamed } from '../../evidence/complete-calls.ts';
 import type { Evidence, Group } from '../../evidence/evidence.ts';
 import { declaredGroups, groupResources, predates } from '../../evidence/ownership.ts';
@@ -14,6 +15,7 @@ import {
 import type { DeclaredGroup } from '../../model/declaration.ts';
 import { type Fix, fix, set } from '../../model/fix.ts';
 import { type Change, changesOf, type Plan } from '../../model/plan.ts';
+import { remembered } from '../../model/remembered.ts';
 import { describeRules } from '../../model/rule.ts';
 import { minute } from '../../model/time.ts';
 import { type Cause, noStateDoubt, type Problem, unnamed, unseenStateDoubt } from '../cause.ts';
@@ -90,18 +92,36 @@ function refused(evidence: Evidence, holder: Group, call: CreateGroupCall): Prob
   };
 }
 
-function isFreeNow({ live }: Evidence, call: CreateGroupCall): boolean {
-  return live.groups?.every(({ name }) => name && name.toLowerCase() !== call.name.toLowerCase()) ?? false;
+/** Absent unless the name of every live group is known. */
+const liveNames = remembered(({ live: { groups } }: Evidence) =>
+  groups?.every(({ name }) => name) ? new Set(groups.map(({ name }) => name?.toLowerCase())) : undefined,
+);
+
+function isFreeNow(evidence: Evidence, call: CreateGroupCall): boolean {
+  return liveNames(evidence)?.has(call.name.toLowerCase()) === false;
 }
 
-/** A later run did not fail again, and made a group with a suffix, as name_prefix does, or beside the holder. */
-function madeUnderAnotherName({ groups }: Evidence, call: CreateGroupCall, holder?: DeclaredGroup): boolean {
-  return groups.some((group) => {
+const markOf = ({ caller, vpc }: CreateGroupCall, likeness: string): string => `${caller.principal} ${vpc} ${likeness}`;
+
+/** When each caller last made a group in each VPC, by the group's state and by every start of its name. */
+const lastMade = remembered(({ groups }: Evidence) => {
+  const times = groups.flatMap((group) => {
     const made = callsOf(group.calls, 'create-group').find(succeeded);
-    if (!made || made.time < call.time + 5 * minute || made.caller.principal !== call.caller.principal) return false;
-    const sameState = holder !== undefined && groupResources(group)[0]?.state.name === holder.state.name;
-    return made.vpc === call.vpc && (sameState || made.name.startsWith(call.name));
+    if (!made) return [];
+    const starts = range(made.name.length + 1).map((length) => `named ${made.name.slice(0, length)}`);
+    const states = groupResources(group)
+      .slice(0, 1)
+      .map(({ state }) => `in ${state.name}`);
+    return [...starts, ...states].map((likeness) => [markOf(made, likeness), made.time] as const);
   });
+  return new Map(times.sort(([, a], [, b]) => a - b));
+});
+
+/** A later run did not fail again, and made a group with a suffix, as name_prefix does, or beside the holder. */
+function madeUnderAnotherName(evidence: Evidence, call: CreateGroupCall, holder?: DeclaredGroup): boolean {
+  return [`named ${call.name}`, ...(holder ? [`in ${holder.state.name}`] : [])].some(
+    (likeness) => (lastMade(evidence).get(markOf(call, likeness)) ?? 0) >= call.time + 5 * minute,
+  );
 }
 
 function toBeRefused(

@@ -3,7 +3,9 @@ import type { Evidence, Subject } from '../../evidence/evidence.ts';
 import { callsOf, failedWith } from '../../model/call.ts';
 import { allDeclarations, type DeclaredVpn, declarationsOf } from '../../model/declaration.ts';
 import { createFirst, fix } from '../../model/fix.ts';
-import { changesOf, destroys } from '../../model/plan.ts';
+import { indexBy } from '../../model/index-by.ts';
+import { changesOf, destroys, type Plan } from '../../model/plan.ts';
+import { remembered } from '../../model/remembered.ts';
 import type { Cause, Problem } from '../cause.ts';
 import { keeping, letsGoFirst } from '../lifecycle.ts';
 
@@ -31,9 +33,7 @@ export const customerGatewayInUse: Cause = {
     evidence.customerGateways.flatMap((gateway): Problem[] => {
       const change = gateway.changes.find(({ before }) => before?.resource === gateway.id);
       if (!change?.before || !destroys(change)) return [];
-      const planned = changesOf(evidence.plan.changes, 'vpn').filter(
-        ({ before }) => before?.customerGateway === gateway.id,
-      );
+      const planned = plannedByGateway(evidence.plan).get(gateway.id) ?? [];
       const leaving = planned.filter((vpn) => letsGoFirst(vpn, change)).map(({ before }) => before?.resource);
       const inPlan = planned.flatMap(({ before }) => before ?? []);
       const users = usersOf(gateway, evidence, inPlan).filter(({ id }) => !leaving.includes(id));
@@ -58,14 +58,19 @@ interface User {
   owner?: DeclaredVpn;
 }
 
-function usersOf(gateway: Subject, { live, states }: Evidence, inPlan: DeclaredVpn[] = []): User[] {
-  const owners = [...inPlan, ...declarationsOf(allDeclarations(states), 'vpn')].filter(
-    ({ customerGateway }) => customerGateway === gateway.id,
-  );
-  const ids =
-    live.vpns
-      ?.filter(({ customerGateway, state }) => customerGateway === gateway.id && state !== 'deleted')
-      .map(({ id }) => id) ?? uniq(owners.map(({ resource }) => resource));
+const plannedByGateway = remembered(({ changes }: Plan) =>
+  indexBy(changesOf(changes, 'vpn'), ({ before }) => [before?.customerGateway]),
+);
+
+const vpnsByGateway = remembered(({ live, states }: Evidence) => ({
+  declared: indexBy(declarationsOf(allDeclarations(states), 'vpn'), ({ customerGateway }) => [customerGateway]),
+  live: live.vpns && indexBy(live.vpns, ({ customerGateway, state }) => (state === 'deleted' ? [] : [customerGateway])),
+}));
+
+function usersOf(gateway: Subject, evidence: Evidence, inPlan: DeclaredVpn[] = []): User[] {
+  const { declared, live } = vpnsByGateway(evidence);
+  const owners = [...inPlan, ...(declared.get(gateway.id) ?? [])];
+  const ids = live ? (live.get(gateway.id) ?? []).map(({ id }) => id) : uniq(owners.map(({ resource }) => resource));
   return ids.map((id) => ({ id, owner: owners.find(({ resource }) => resource === id) }));
 }
 

@@ -28,14 +28,18 @@ const inSameRun = (a: Call, b: Call): boolean =>
   a.caller.session === b.caller.session && Math.abs(a.time - b.time) < vpnWaits.replacement;
 
 /** A delete names no gateway, so where nothing else does, those of a create in the same run are the best guess. */
-function guessedPairOf({ calls }: Vpn, vpns: Vpn[]): string | undefined {
+function guessedPairOf({ calls }: Vpn, createsBySession: Map<string | undefined, CreateVpnCall[]>): string | undefined {
   const [removal] = callsOf(calls, 'delete-vpn');
   if (!removal) return undefined;
-  return gatewayPair(vpns.flatMap((vpn) => creationOf(vpn) ?? []).find((create) => inSameRun(removal, create)));
+  return gatewayPair(createsBySession.get(removal.caller.session)?.find((create) => inSameRun(removal, create)));
 }
 
 export function rebuildsIn({ vpns }: Evidence): Rebuild[] {
-  const byPair = indexBy(vpns, (vpn) => [knownPairOf(vpn) ?? guessedPairOf(vpn, vpns) ?? vpn.id]);
+  const createsBySession = indexBy(
+    vpns.flatMap((vpn) => creationOf(vpn) ?? []),
+    ({ caller }) => [caller.session],
+  );
+  const byPair = indexBy(vpns, (vpn) => [knownPairOf(vpn) ?? guessedPairOf(vpn, createsBySession) ?? vpn.id]);
   const byCustomer = indexBy(vpns, (vpn) => [(creationOf(vpn) ?? vpn.live)?.customerGateway ?? []].flat());
   return [...byPair].flatMap(([pair, siblings]) => {
     const creates = siblings.flatMap((vpn) => creationOf(vpn) ?? []).sort((a, b) => a.time - b.time);

@@ -4,7 +4,9 @@ import { byTerraform, describeCaller } from '../../model/call.ts';
 import { type DeclaredVpn, declarationsOf } from '../../model/declaration.ts';
 import type { Fact } from '../../model/finding.ts';
 import { type Fix, fix, inTurn, set } from '../../model/fix.ts';
+import { indexBy } from '../../model/index-by.ts';
 import { changesOf, destroys, type Plan } from '../../model/plan.ts';
+import { remembered } from '../../model/remembered.ts';
 import { minute } from '../../model/time.ts';
 import type { Cause, Problem } from '../cause.ts';
 import { keeping } from '../lifecycle.ts';
@@ -88,14 +90,19 @@ function rebuilt(rebuild: Rebuild, evidence: Evidence): Problem {
   };
 }
 
+const toBeMade = remembered(({ changes }: Plan) => {
+  const made = changesOf(changes, 'vpn').flatMap(({ action, after }) => (action === 'create' && after) || []);
+  return {
+    byPair: indexBy(made, (one) => [gatewayPair(one)]),
+    byCustomer: indexBy(made, ({ customerGateway }) => [customerGateway]),
+  };
+});
+
 function toBeRebuilt(vpn: Vpn, change: VpnChange, plan: Plan): Problem[] {
   const { before, forcedBy, reason } = change;
   const pair = gatewayPair(before);
-  const made = changesOf(plan.changes, 'vpn').flatMap(({ action, after }) => (action === 'create' && after) || []);
-  const successor =
-    change.after ??
-    made.find((one) => gatewayPair(one) === pair) ??
-    made.find(({ customerGateway }) => customerGateway === before.customerGateway);
+  const { byPair, byCustomer } = toBeMade(plan);
+  const successor = change.after ?? byPair.get(pair)?.[0] ?? byCustomer.get(before.customerGateway)?.[0];
   if (!successor) return [];
   const renamed = successor.address !== before.address;
   const forced = forcedBy.length > 0 ? `${forcedBy.join(', ')} cannot change in place` : undefined;
