@@ -5,6 +5,7 @@ import { entriesOf, type Finding, type FindingEntry, isAtLeast, worstOf } from '
 import { indexBy } from '../model/index-by.ts';
 import { describeRules, type Tags } from '../model/rule.ts';
 import { day } from '../model/time.ts';
+import { andMore } from '../model/words.ts';
 import type { Config, Known, Suppression } from './config.ts';
 
 export function hasTags({ resource }: Finding, wanted: Tags = {}): boolean {
@@ -82,6 +83,6 @@ export function withNews(finding: Finding, config: Quiet, now: number): Finding 
   return {
     ...finding,
     severity,
-    summary: `New: ${named.slice(0, 3).join('; ')}${named.length > 3 ? ` and ${named.length - 3} more` : ''}. ${finding.summary}`,
+    summary: `New: ${named.slice(0, 3).join('; ')}${andMore(named.length - 3)}. ${finding.summary}`,
   };
 }

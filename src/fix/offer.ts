@@ -3,6 +3,7 @@ import { type Evidence, isParent, type Subject } from '../evidence/evidence.ts';
 import { isMadeByPerson } from '../evidence/history.ts';
 import { isInstalled, toolchainOf } from '../evidence/ownership.ts';
 import { splitAddress } from '../model/address.ts';
+import { entriesHeldBy } from '../model/declaration.ts';
 import { type Entry, entriesWithout } from '../model/entry.ts';
 import type { Resource } from '../model/finding.ts';
 import { type Fix, fix, isEdit, isSourceEdit, isStateEdit, type SourceEdit, type Step } from '../model/fix.ts';
@@ -59,9 +60,7 @@ function importRisk({ steps }: Fix, stack: Stack): string | undefined {
   const { evidence, parent } = stack;
   const { entry, parent: parentWord } = parent.family.words;
   const imports = steps.filter((step) => step.op === 'import');
-  const vanished = evidence.plan?.vanished.flatMap((one) =>
-    'entries' in one && one.resource === parent.id ? (one.entries as Entry[]) : [],
-  );
+  const vanished = evidence.plan?.vanished.flatMap((one) => (one.resource === parent.id ? entriesHeldBy(one) : []));
   const own = [
     ...[...stack.slots.values()].flatMap((slot) => (slot.inline && slot.had ? entriesOf(slot) : (slot.had ?? []))),
     ...steps.flatMap((step) => (step.op === 'run' ? step.opens : step.op === 'ask' ? step.had : []) ?? []),

@@ -1,7 +1,7 @@
 import { range, uniq, uniqBy } from 'es-toolkit';
 import { isInstalled } from '../evidence/ownership.ts';
 import { blockOf, renamed, splitAddress, withoutKey } from '../model/address.ts';
-import { type Entry, entriesWithout, sharedEntries } from '../model/entry.ts';
+import { entriesWithout, keyList, sharedEntries } from '../model/entry.ts';
 import { ask, createFirst, type Fix, fix, inTurn } from '../model/fix.ts';
 import { keyOf } from '../model/hcl.ts';
 import { prove } from './prove.ts';
@@ -17,9 +17,8 @@ function reordering(next: Edited): Fix | undefined {
   if (!list || another) return undefined;
   let length = 0;
   while (at(length)?.wants) length++;
-  const shapeOf = (entries: Entry[] = []): string => entries.map(({ key }) => key).join();
-  const indexes = new Map(range(length).map((index) => [shapeOf(at(index)?.wants), index]));
-  const kept = range(length).map((index) => indexes.get(shapeOf(at(index)?.had)));
+  const indexes = new Map(range(length).map((index) => [keyList(at(index)?.wants ?? []), index]));
+  const kept = range(length).map((index) => indexes.get(keyList(at(index)?.had ?? [])));
   const rest = range(length).filter((index) => !kept.includes(index));
   const order = kept.map((index) => index ?? rest.shift() ?? 0);
   if (order.every((from, to) => from === to) || uniq(order).length < length) return undefined;

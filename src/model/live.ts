@@ -49,7 +49,6 @@ export interface LiveSubnet {
 
 export interface LiveAcl {
   id: string;
-  vpc?: string;
   isDefault: boolean;
   tags: Tags;
   /** Without the final deny. */
@@ -65,7 +64,6 @@ export interface LiveInterface {
   status?: string;
   description?: string;
   instance?: string;
-  tags: Tags;
 }
 
 export interface LivePrefixList {

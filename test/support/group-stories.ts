@@ -12,7 +12,7 @@ export const replaceWeb = (more = {}) =>
 export const instance = (more = {}) =>
   declared('workload', 'aws_instance.app', { resource: 'i-01', groups: [groupId], ...more });
 
-export const eni = (more = {}) => ({ id: 'eni-01', groups: [groupId], status: 'in-use', tags: {}, ...more });
+export const eni = (more = {}) => ({ id: 'eni-01', groups: [groupId], status: 'in-use', ...more });
 
 export const heldBy = (...interfaces) => ({ groups: [liveGroup([])], interfaces });
 

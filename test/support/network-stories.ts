@@ -54,7 +54,7 @@ export const liveRoutes = (routes, more = {}) => ({
   ],
 });
 export const liveAcl = (entries, more = {}) => ({
-  acls: [{ id: aclId, vpc: 'vpc-1', isDefault: false, tags: {}, subnets: [subnetId], entries, ...more }],
+  acls: [{ id: aclId, isDefault: false, tags: {}, subnets: [subnetId], entries, ...more }],
 });
 export const liveSubnet = (...associations) => ({ subnets: [{ id: subnetId, associations }] });
 

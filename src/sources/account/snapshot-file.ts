@@ -68,7 +68,6 @@ const shapes: Record<Kind, ObjectEntries> = {
   },
   NetworkAcls: {
     NetworkAclId: string(),
-    ...texts('VpcId'),
     Tags: tags,
     Entries: listOf({}),
     Associations: listOf(texts('SubnetId')),
@@ -76,7 +75,6 @@ const shapes: Record<Kind, ObjectEntries> = {
   NetworkInterfaces: {
     NetworkInterfaceId: string(),
     Groups: listOf({ GroupId: string() }),
-    TagSet: tags,
     Attachment: nullish(object(texts('InstanceId'))),
     ...texts('InterfaceType', 'Status', 'Description'),
   },

@@ -37,10 +37,9 @@ function subnetsOf({ RouteTableId, Associations }: RouteTable): LiveSubnet[] {
   });
 }
 
-function toAcl({ NetworkAclId: id = '', VpcId, IsDefault, Tags, Entries, Associations }: NetworkAcl): LiveAcl {
+function toAcl({ NetworkAclId: id = '', IsDefault, Tags, Entries, Associations }: NetworkAcl): LiveAcl {
   return {
     id,
-    vpc: VpcId ?? undefined,
     isDefault: IsDefault === true,
     tags: toTags(Tags),
     entries: liveAclRules(Entries ?? [], id, IsDefault === true),
@@ -56,7 +55,6 @@ function toInterface(described: NetworkInterface): LiveInterface {
     status: described.Status ?? undefined,
     description: described.Description || undefined,
     instance: described.Attachment?.InstanceId ?? undefined,
-    tags: toTags(described.TagSet),
   };
 }
 
