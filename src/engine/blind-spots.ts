@@ -2,17 +2,47 @@ import { uniq } from 'es-toolkit';
 import { type Evidence, isParent, type Parent } from '../evidence/evidence.ts';
 import { holdersOf, ownershipOf, plannedOn } from '../evidence/ownership.ts';
 import { routes } from '../families/route/index.ts';
-import { splitAddress } from '../model/address.ts';
+import { defaultGroupType } from '../families/rule/claims.ts';
+import { splitAddress, typeOf } from '../model/address.ts';
 import { callsOf, isResourceId, rulesOf } from '../model/call.ts';
 import type { Unchecked } from '../model/coverage.ts';
 import type { Declaration } from '../model/declaration.ts';
 import { indexBy } from '../model/index-by.ts';
-import type { Plan } from '../model/plan.ts';
+import { changesOf, type Plan } from '../model/plan.ts';
 import type { Rule } from '../model/rule.ts';
 import { isoTime } from '../model/time.ts';
+import { firstFew } from '../model/words.ts';
 
 const notRead = (kind: string): string =>
   `The account's ${kind} were not read. Give access to it, or a snapshot that has them.`;
+
+/** Without `vpc_id` a group goes to the default VPC, whose id neither a plan nor the account's groups give. */
+const isUntold = (vpc?: string): boolean => !vpc || typeOf(vpc) === 'aws_default_vpc';
+
+/** The groups that a plan makes or adopts under a fixed name, in a VPC that may have groups already. */
+function newNames(plan?: Plan) {
+  return changesOf(plan?.changes ?? [], 'group').flatMap(({ address, action, createFirst, before, after }) => {
+    const name = after?.type === defaultGroupType ? 'default' : after?.name;
+    const isNew = action === 'create' || action === 'replace';
+    if (!isNew || !name || !(isUntold(after?.vpc) || after?.vpc?.startsWith('vpc-'))) return [];
+    return { id: address, name, vpc: after?.vpc, goesFirst: createFirst ? undefined : before?.resource };
+  });
+}
+
+/** A name is taken only within a VPC, so a namesake anywhere leaves it open whether a group of unknown VPC meets it. */
+function namesakes({ plan, live }: Evidence): Unchecked[] {
+  const planned = newNames(plan);
+  const byName = indexBy([...(live.groups ?? []), ...planned], ({ name }) => (name ? [name.toLowerCase()] : []));
+  return planned
+    .filter(({ vpc }) => isUntold(vpc))
+    .flatMap(({ id: address, name, goesFirst }) => {
+      const others = (byName.get(name.toLowerCase()) ?? []).flatMap(({ id }) =>
+        id === address || id === goesFirst ? [] : id,
+      );
+      const reason = `Its VPC is not known before the apply, and may be that of ${firstFew(others, 3)}, whose name it has. A known vpc_id would settle this.`;
+      return others.length > 0 ? { what: address, reason, addresses: [address] } : [];
+    });
+}
 
 function unreadKinds({ states, live, plan, groups, subjects }: Evidence, isAudit: boolean): Unchecked[] {
   const inQuestion = isAudit
@@ -43,7 +73,7 @@ function unreadKinds({ states, live, plan, groups, subjects }: Evidence, isAudit
       'The snapshot lacks describe-security-groups.',
     ],
     [
-      !live.groups && existing('group', 'rules'),
+      !live.groups && (existing('group', 'rules') || newNames(plan).length > 0),
       'rules, names and users of groups outside Terraform',
       notRead('groups'),
     ],
@@ -119,6 +149,10 @@ export function blindSpots(all: Evidence[], isAudit: boolean, plan?: Plan): Unch
   const hidden = all.flatMap((evidence) => (plan ? evidence.subjects.filter(isParent).flatMap(hiddenInline) : []));
   return [
     ...byModule([...(plan?.notChecked ?? []), ...hidden], plan?.state.source !== undefined),
-    ...all.flatMap((evidence) => [...unreadKinds(evidence, isAudit), ...retiredCalls(evidence)]),
+    ...all.flatMap((evidence) => [
+      ...unreadKinds(evidence, isAudit),
+      ...namesakes(evidence),
+      ...retiredCalls(evidence),
+    ]),
   ];
 }
