@@ -88,6 +88,7 @@ export function coverageOf(
     coverage: {
       resources: sumBy(scopes, ({ resources }) => resources),
       scopes,
+      plan: plan?.state.name,
       states: states.readable.map(({ name }) => name),
       statesLeftOut: states.leftOut?.map(({ name, reason }) => ({ name, reason })) ?? [],
       source: givenSource({ plan, states })?.folder,

@@ -15,6 +15,8 @@ export interface Coverage {
   /** Groups, VPN connections, customer gateways, route tables, subnets and network ACLs. */
   resources: number;
   scopes: (Scope & { resources: number; accountRead: boolean })[];
+  /** The plan, which carries a state of its own. That is not among `states`. */
+  plan?: string;
   states: string[];
   statesLeftOut: { name: string; reason: string }[];
   /** The folder of the Terraform source. */

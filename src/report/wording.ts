@@ -39,13 +39,13 @@ const mostNamed = 5;
 /** What a report rests on, in one sentence. */
 export function describeCoverage({ command, coverage }: Report): string {
   if (!coverage) return command === 'findings' ? 'The guard has stored these. Nothing was judged now.' : '';
-  const { resources, scopes, states, source } = coverage;
+  const { resources, scopes, plan, states, source } = coverage;
   const places = scopes.map((scope) => {
     const name = scope.account || scope.region ? describeScope(scope) : 'an unnamed account and region';
     return scope.accountRead ? name : `${name} (not read)`;
   });
-  const against =
-    states.length > 0 ? `${counted(states.length, 'state')} (${firstFew(states, mostNamed)})` : 'no state';
+  const read = `${counted(states.length, plan ? 'other state' : 'state')} (${firstFew(states, mostNamed)})`;
+  const against = [plan && "the plan's own state", states.length > 0 && read].filter(Boolean).join(', ') || 'no state';
   const where = places.length > 0 ? ` in ${firstFew(places, mostNamed)}` : '';
   return `Judged ${counted(resources, 'resource')}${where}, against ${against} and ${source ? `the source (${source})` : 'no source'}.`;
 }

@@ -1,7 +1,10 @@
 import { WriteStream } from 'node:tty';
 import { stripVTControlCharacters } from 'node:util';
 import { expect, test } from 'vitest';
+import { coverageOf } from '../../src/engine/coverage.ts';
 import { render } from '../../src/report/formats.ts';
+import { describeCoverage } from '../../src/report/wording.ts';
+import { stateInfo, statesOf, verdictOf } from '../support/story.ts';
 import { leftover, reportOf, sample, withText } from './findings.ts';
 
 const terminal = (columns, env = {}) => ({
@@ -49,4 +52,17 @@ test('a name cannot start a line of its own, as a command to a CI runner would',
 test("users' text never starts a line with a command for a CI log", async () => {
   const why = ' ::error::x'.repeat(40).padStart(500, 'a ');
   expect(await render(reportOf([{ ...leftover, why }]), 'text')).not.toMatch(/^ *::/m);
+});
+
+test.each([
+  [[], "against the plan's own state and no source."],
+  [['a.tfstate'], "against the plan's own state, 1 other state (a.tfstate) and no source."],
+])("says that a plan's own state was used, beside %j", async (names, words) => {
+  const { evidence } = await verdictOf({ changes: [] });
+  const { coverage } = coverageOf(
+    [evidence],
+    statesOf([], { readable: names.map((name) => stateInfo(name)) }),
+    evidence.plan,
+  );
+  expect(describeCoverage({ command: 'check', coverage })).toContain(words);
 });
