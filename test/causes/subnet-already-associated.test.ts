@@ -42,3 +42,11 @@ it('calls the very one that is live "an association"', async () => {
   const { why } = await findingOf('subnet-already-associated', { calls, live });
   expect(why).toContain('Terraform never adopts an association that exists.');
 });
+
+it('does not take a resource of an unknown type for one with inline associations', async () => {
+  const address = 'awscc_ec2_subnet_route_table_association.a';
+  const calls = [associate(held, 0, { error: 'Resource.AlreadyAssociated', address })];
+  const finding = await findingOf('subnet-already-associated', { calls, live });
+  expect(finding.addresses).toEqual([address]);
+  expect(finding.fix.map(({ text }) => text).join(' ')).not.toContain('inline');
+});

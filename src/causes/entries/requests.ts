@@ -139,7 +139,8 @@ export function settling(
     fix(`Plan again${name}: the refresh takes the live ${entry} into its inline ${entry}s.`);
   const asking = (address: string): Part[] => [...first, { ...ask(address, requested), met }];
   const { address } = call;
-  if (address && kindAt(address) === family.declaredBy.holder) return [planAgain(` for ${address}`)];
+  const { holder } = family.declaredBy;
+  if (holder && kindAt(address) === holder) return [planAgain(` for ${address}`)];
   if (address) return [fix('', asking(address))];
   const keeping = (type: string): Fix =>
     fix(`If the error names an ${type}, keep that resource.`, asking(`${type}.NAME`), { blank: unnamed });
