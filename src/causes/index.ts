@@ -90,4 +90,7 @@ export const causes: Cause[] = [
   unexplainedFailure,
 ];
 
+/** Those that a plan can raise, and so `tfmedic fix` can see. */
+export const causesInPlans = new Set(causes.flatMap(({ name, inPlan }) => (inPlan ? name : [])));
+
 export const causeNames: string[] = uniq(causes.map(({ name }) => name));

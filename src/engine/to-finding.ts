@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { uniq, uniqBy } from 'es-toolkit';
 import type { Problem } from '../causes/cause.ts';
+import { causesInPlans } from '../causes/index.ts';
 import { type Evidence, isParent, type Subject } from '../evidence/evidence.ts';
 import { givenSource, ownersAt } from '../evidence/ownership.ts';
 import { describeCall, inOrder } from '../families/index.ts';
@@ -187,7 +188,7 @@ export function toFindings(cause: string, problems: Problem[], evidence: Evidenc
     const sorted = same.toReversed().sort(byWeight).map(withoutGuesses);
     // Each retry of a call has the same fixes, which are played once.
     const offers = uniqBy(sorted, ({ fixes }) => JSON.stringify(fixes.map(({ title, steps }) => [title, steps]))).map(
-      ({ fixes, on }) => offer(fixes, on, evidence),
+      ({ fixes, on }) => offer(fixes, on, evidence, causesInPlans.has(cause)),
     );
     const grounds = sorted.flatMap(({ calls = [], background = [] }) => [...background, ...calls]);
     return sorted

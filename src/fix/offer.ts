@@ -79,7 +79,7 @@ function importRisk({ steps }: Fix, stack: Stack): string | undefined {
 }
 
 /** An edit to a block changes all of its instances, and only those of one parent are played. */
-function unplayedBy({ steps }: Fix, { next }: Proof): string | undefined {
+function unplayedBy({ steps }: Fix, { next }: Proof, showsInPlan: boolean): string | undefined {
   const played = new Set(next.knot.map(({ address }) => address));
   const [other] = steps.filter(isSourceEdit).flatMap((edit) => {
     const address = edit.op === 'declare' ? edit.beside : ['remove', 'add-block'].includes(edit.op) && edit.address;
@@ -88,11 +88,11 @@ function unplayedBy({ steps }: Fix, { next }: Proof): string | undefined {
   });
   return (
     other &&
-    `The same block makes ${other.address}, for which this is not proved. tfmedic fix --write has Terraform confirm it.`
+    `The same block makes ${other.address}, for which this is not proved.${showsInPlan ? ' tfmedic fix --write has Terraform confirm it.' : ''}`
   );
 }
 
-function withProof(one: Fix, proof: Proof, stack: Stack): Omit<Offer, 'setting'> {
+function withProof(one: Fix, proof: Proof, stack: Stack, showsInPlan: boolean): Omit<Offer, 'setting'> {
   const { next, undeclared } = proof;
   const { family } = stack.parent;
   const { describe, words } = family;
@@ -117,7 +117,7 @@ function withProof(one: Fix, proof: Proof, stack: Stack): Omit<Offer, 'setting'>
     ...one,
     risks: [...one.risks, ...risks],
     forecast,
-    unplayed: unplayedBy(one, proof),
+    unplayed: unplayedBy(one, proof, showsInPlan),
     wantsHistory: taking !== undefined,
   };
 }
@@ -129,6 +129,8 @@ interface Scene {
   stack?: Stack;
   plan?: Plan;
   source?: Source;
+  /** A plan can raise the cause. `tfmedic fix` sees no other. */
+  showsInPlan: boolean;
 }
 
 const takesCommand = (step: Step, { setting }: Scene): boolean =>
@@ -145,7 +147,7 @@ function isPractical(added: Step[], scene: Scene): boolean {
 
 /** One complete fix as it is to be shown, or what is wrong with it. */
 function played(one: Fix, scene: Scene): Offer | string {
-  const { evidence, setting, stack, plan, source } = scene;
+  const { evidence, setting, stack, plan, source, showsInPlan } = scene;
   const { steps, blanks } = one;
   const proof = stack && prove(stack, steps);
   const edits = steps.filter(isEdit);
@@ -153,10 +155,9 @@ function played(one: Fix, scene: Scene): Offer | string {
     plan && edits.length > 0 && edits.every(({ address }) => address) ? proveParents(steps, plan) : undefined;
   const flaw = obstacleTo(one, evidence, source) ?? proof?.flaws[0]?.text ?? parents?.flaws[0];
   if (flaw) return flaw;
-  const proved: Omit<Offer, 'setting'> = proof ? withProof(one, proof, stack) : one;
+  const proved: Omit<Offer, 'setting'> = proof ? withProof(one, proof, stack, showsInPlan) : one;
   if (!parents) {
-    const unplanned =
-      'What the apply then does is not proved, since that takes a plan of this stack. In its root module, tfmedic fix proves it.';
+    const unplanned = `What the apply then does is not proved, since that takes a plan of this stack. ${showsInPlan ? 'In its root module, tfmedic fix proves it.' : 'Read that plan before you apply it.'}`;
     return {
       ...proved,
       setting,
@@ -175,14 +176,14 @@ function played(one: Fix, scene: Scene): Offer | string {
 }
 
 /** The forms of one fix that hold, or why there is none. */
-function offersOf(start: Fix, on: Subject | Resource, evidence: Evidence): Offer[] | string {
+function offersOf(start: Fix, on: Subject | Resource, evidence: Evidence, showsInPlan: boolean): Offer[] | string {
   const setting = { toolchain: start.state?.toolchain ?? toolchainOf(evidence, on), region: evidence.region };
   if (!start.steps.some((step) => step.op === 'ask' || isEdit(step) || (step.op === 'run' && step.closes)))
     return [{ ...start, setting }];
   const stack = 'calls' in on && isParent(on) ? stackOf(evidence, on, start) : undefined;
   const plan = !start.state || start.state.name === evidence.plan?.state.name ? evidence.plan : undefined;
   const state = stack?.state ?? plan?.state ?? ('calls' in on ? on.declared[0]?.state : undefined);
-  const scene = { evidence, setting, stack, plan, source: state?.source };
+  const scene = { evidence, setting, stack, plan, source: state?.source, showsInPlan };
   const offers: Offer[] = [];
   let reason = '';
   for (const complete of stack ? completions(stack, start) : [() => start]) {
@@ -198,16 +199,17 @@ function offersOf(start: Fix, on: Subject | Resource, evidence: Evidence): Offer
 }
 
 /** Of a problem's fixes, those that hold. Each is completed with the moves and imports that it needs. */
-export function offer(fixes: Fix[], on: Subject | Resource, evidence: Evidence): Offer[] {
-  const answers = fixes.map((one) => offersOf(one, on, evidence));
+export function offer(fixes: Fix[], on: Subject | Resource, evidence: Evidence, showsInPlan: boolean): Offer[] {
+  const answers = fixes.map((one) => offersOf(one, on, evidence, showsInPlan));
   const offers = uniqBy(
     answers.flatMap((answer) => (typeof answer === 'string' ? [] : answer)),
     ({ title, steps }) => JSON.stringify([title, steps]),
   );
   if (offers.length > 0) return offers;
   const reason = answers.find((answer) => typeof answer === 'string');
-  const words = reason
-    ? `No edit is offered, since ${reason}.`
-    : 'In the root module, run tfmedic fix, which plans and then prints the edit.';
+  const words =
+    reason || !showsInPlan
+      ? `No edit is offered, since ${reason || 'what was read does not settle one'}.`
+      : 'In the root module, run tfmedic fix, which plans and then prints the edit.';
   return [{ ...fix(words), setting: { toolchain: {} } }];
 }

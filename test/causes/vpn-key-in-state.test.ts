@@ -27,3 +27,10 @@ causeTable('vpn-key-in-state', {
   raises: {},
   silent: { 'it only notes that the state holds the keys': { live: account(), state: [connection()] } },
 });
+
+it('does not send the user to tfmedic fix, which sees only what a plan raises', async () => {
+  const { fix } = await findingOf('vpn-key-in-state', { live: account(), state: [connection()] });
+  const words = fix.map(({ text }) => text).join(' ');
+  expect(words).toContain('is not proved');
+  expect(words).not.toContain('tfmedic fix');
+});

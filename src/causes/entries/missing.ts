@@ -30,7 +30,7 @@ function unmet(parent: Parent, owner: Claim<Entry>, absent: Entry[]): Problem[] 
         'Find out who changed it, and why.',
         run('tfmedic', 'why', id),
         absent.length < owner.entries.length
-          ? `${owner.address} has other peers that are still live, so an apply would fail on them. In its root module, tfmedic fix splits it into one resource per peer.`
+          ? `${owner.address} has other peers that are still live, so an apply would fail on them. A plan shows that as rule-partly-removed, for which tfmedic fix splits it into one resource per peer.`
           : `If it is still wanted, apply the configuration of ${owner.state.name}.`,
       ),
     ],
