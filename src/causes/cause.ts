@@ -36,6 +36,8 @@ export interface Problem {
   remedy?: Remedy;
   /** It has been mended since. It makes no finding, and still explains its calls. */
   cleared?: boolean;
+  /** Its mend makes no call and changes nothing that was read, so only new calls show that it still stands. */
+  endsUnseen?: boolean;
   /** Until this time it may still clear by itself, so it is held back. */
   settlesAt?: number;
   /** Resources whose earlier calls would tell more. They are looked up, and the causes are asked again. */

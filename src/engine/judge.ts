@@ -23,6 +23,8 @@ export interface Verdict {
   offers: Map<string, Offer[][]>;
   /** By the finding's id: the calls that it rests on. */
   grounds: Map<string, Call[]>;
+  /** The ids of the findings whose mend would not show. */
+  endingUnseen: Set<string>;
   /** What was read from the account to judge calls. */
   needs?: Needs;
   /** What may still clear by itself. Look again at `settlesAt`. */
@@ -83,6 +85,7 @@ export function judge(evidence: Evidence, mode: Mode, now: number): Verdict {
     findings: found.map(({ finding }) => finding).sort(worstFirst),
     offers: new Map(found.map(({ finding, offers }) => [finding.id, offers])),
     grounds: new Map(found.map(({ finding, grounds }) => [finding.id, grounds])),
+    endingUnseen: new Set(found.flatMap(({ finding, endsUnseen }) => (endsUnseen ? finding.id : []))),
     pending: unsettled.flatMap(({ name, problem }) =>
       toFindings(name, [problem], evidence).map(({ finding }) => ({ finding, settlesAt: problem.settlesAt ?? now })),
     ),

@@ -180,6 +180,8 @@ export interface Found {
   offers: Offer[][];
   /** The calls that it explains, and those that are its evidence. */
   grounds: Call[];
+  /** That holds for each of its problems. */
+  endsUnseen: boolean;
 }
 
 /** One finding per resource, led by its worst problem, and of equals by the latest. */
@@ -191,8 +193,12 @@ export function toFindings(cause: string, problems: Problem[], evidence: Evidenc
       ({ fixes, on }) => offer(fixes, on, evidence, causesInPlans.has(cause)),
     );
     const grounds = sorted.flatMap(({ calls = [], background = [] }) => [...background, ...calls]);
-    return sorted
-      .slice(0, 1)
-      .map((lead) => ({ finding: concealing(merge(cause, lead, sorted, offers, evidence), sorted), offers, grounds }));
+    const endsUnseen = sorted.every((problem) => problem.endsUnseen);
+    return sorted.slice(0, 1).map((lead) => ({
+      finding: concealing(merge(cause, lead, sorted, offers, evidence), sorted),
+      offers,
+      grounds,
+      endsUnseen,
+    }));
   });
 }

@@ -96,7 +96,7 @@ export async function examine(runtime: Runtime, look: Look, batch: Batch): Promi
     calls: {
       has: (id) => ids.has(id),
       firstOf: ({ events }: Finding) =>
-        (events.find(({ id }) => lasting.has(id)) ?? events.findLast(({ id }) => ids.has(id)))?.id,
+        (events.find(({ id }) => lasting.has(id)) ?? events.find(({ id }) => ids.has(id)))?.id,
     },
   });
 

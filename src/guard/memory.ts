@@ -48,11 +48,15 @@ export function overcomeInFormat1(calls: Call[], { done }: Judged, open: Tracked
   return calls.flatMap(({ id, error }) => (error && judged.has(id) && !shown.has(id) ? id : []));
 }
 
-/** When the calls behind a finding are let go: never, while the account shows what they did or ran into. */
-export function lapseOf({ id, rules }: Finding, { grounds, evidence }: Verdict): number {
+/**
+ * When the calls behind a finding are let go: never, while the account shows what they did or ran into, unless it would
+ * show the same after the mend.
+ */
+export function lapseOf({ id, rules }: Finding, { grounds, endingUnseen, evidence }: Verdict): number {
   const calls = grounds.get(id) ?? [];
   const isLive = rules.some(({ group, key }) => evidence.group(group).live?.rules.some((rule) => rule.key === key));
-  if (isLive || calls.length === 0 || calls.some(succeeded)) return Number.POSITIVE_INFINITY;
+  const isShown = (isLive || calls.some(succeeded)) && !endingUnseen.has(id);
+  if (isShown || calls.length === 0) return Number.POSITIVE_INFINITY;
   return calls.reduce((latest, { time }) => Math.max(latest, time), 0) + historyDays * day;
 }
 

@@ -56,6 +56,7 @@ function isStillWritten(parent: Parent, entry: Entry, owner?: Owner): boolean | 
 
 const unseenMend: Partial<Problem> = {
   confidence: 'likely',
+  endsUnseen: true,
   doubts: ['Mending the spelling makes no call, so it may have been done since. --terraform-dir would show that.'],
 };
 

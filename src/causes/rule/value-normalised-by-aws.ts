@@ -68,7 +68,7 @@ function ownIdInCalls(group: Group): Problem[] {
       next.time - first.time <= breath;
     const repeats = isTurn(revoke, add) && isTurn(again, last) && forms.size === 1 && calls.every(byTerraform);
     return repeats && isFromLastApply(group, last)
-      ? { ...ownIdAsPeer(group, [rule]), confidence: 'likely', calls }
+      ? { ...ownIdAsPeer(group, [rule]), confidence: 'likely', calls, endsUnseen: true }
       : [];
   });
 }

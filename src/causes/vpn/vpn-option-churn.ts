@@ -76,6 +76,7 @@ function repeated(vpn: Vpn, repeats: Repeat[]): Problem {
         : 'The value does not read back as it was sent, so the diff never clears. Each modify drops the tunnel for minutes.',
     calls: repeats.flatMap((repeat) => repeat.calls),
     background: overwrites,
+    endsUnseen: true,
     fixes: fixesFor(settings, owner?.address).slice(defaults && !rival ? 0 : 1),
     owners: owner && [owner],
     doubts: owner ? [] : ['The state would show which tunnel is tunnel1, and whether Terraform has the two mixed up.'],
