@@ -144,11 +144,18 @@ function retiredCalls({ groups }: Evidence): Unchecked[] {
   );
 }
 
+const otherAssociation = (address: string): Unchecked => ({
+  what: address,
+  reason: "Only subnets' associations are judged, not a gateway's or a VPC's with its main table.",
+  addresses: [address],
+});
+
 /** What could not be judged, where no findings would otherwise pass for a clean bill. */
 export function blindSpots(all: Evidence[], isAudit: boolean, plan?: Plan): Unchecked[] {
   const hidden = all.flatMap((evidence) => (plan ? evidence.subjects.filter(isParent).flatMap(hiddenInline) : []));
   return [
     ...byModule([...(plan?.notChecked ?? []), ...hidden], plan?.state.source !== undefined),
+    ...(plan?.otherAssociations ?? []).map(otherAssociation),
     ...all.flatMap((evidence) => [
       ...unreadKinds(evidence, isAudit),
       ...namesakes(evidence),

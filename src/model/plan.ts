@@ -62,6 +62,8 @@ export interface Plan {
   /** Resources that were in state until the refresh found them gone. */
   vanished: Declaration[];
   deferredReads: DeferredRead[];
+  /** The addresses of the associations that it changes, and that are not a subnet's. */
+  otherAssociations: string[];
   notChecked: { address: string; reason: string }[];
 }
 

@@ -116,3 +116,20 @@ it.each(formats)("shows no URL's password, and no command for a CI system, as %s
   expect(stdout).toContain('states.test');
   expect(stdout + stderr).not.toMatch(/hunter2|##\[|##vso\[/);
 });
+
+it.each([
+  ['aws_main_route_table_association', { vpc_id: 'vpc-01' }],
+  ['aws_route_table_association', { gateway_id: 'igw-01', subnet_id: '' }],
+])('lists an %s of no subnet as not checked, but only if the plan changes it', async (type, values) => {
+  const address = `${type}.a`;
+  function checking(action, table) {
+    const [before, after] = ['rtb-01', table].map((route_table_id) => ({ ...values, route_table_id }));
+    const resource_changes = [
+      { address, mode: 'managed', type, name: 'a', change: { actions: [action], before, after } },
+    ];
+    const plan = fileWith({ format_version: '1.2', planned_values: {}, resource_changes });
+    return reportOf(['check', plan, '--offline', '--strict']);
+  }
+  expect(await checking('update', 'rtb-02')).toMatchObject({ status: 2, notChecked: [{ what: address }] });
+  expect(await checking('no-op', 'rtb-01')).toMatchObject({ status: 0, notChecked: [] });
+});

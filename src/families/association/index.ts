@@ -1,5 +1,5 @@
 import { text } from '../../input/fields.ts';
-import { textOf } from '../../input/values.ts';
+import { textOf, type Values } from '../../input/values.ts';
 import { fix, run } from '../../model/fix.ts';
 import type { LiveSubnet } from '../../model/live.ts';
 import { type Association, inSlot } from '../../model/network.ts';
@@ -12,6 +12,11 @@ const type = 'aws_route_table_association';
 export function toAssociation(subnet: string, table?: string, id?: string): Association {
   return { ...inSlot(subnet, 'association', table), id };
 }
+
+/** The associations that are not judged: a VPC's with its main table, and a gateway's. A side may be a plan's unknown marks. */
+export const isOfNoSubnet = (resourceType: string, ...sides: Values[]): boolean =>
+  resourceType === 'aws_main_route_table_association' ||
+  (resourceType === type && sides.some((side) => side.gateway_id));
 
 const describeAssociation = ({ value }: Association): string =>
   value ? `the association with ${value}` : 'the association';

@@ -1,4 +1,5 @@
 import { mapValues, uniqBy } from 'es-toolkit';
+import { isOfNoSubnet } from '../../families/association/index.ts';
 import { resourceTypes } from '../../families/index.ts';
 import { objectOf, objectsOf, textOf, textsOf, type Values } from '../../input/values.ts';
 import type { StateInfo } from '../../model/declaration.ts';
@@ -6,7 +7,7 @@ import { InputError } from '../../model/errors.ts';
 import { keyOf } from '../../model/hcl.ts';
 import type { DeferredRead, Plan } from '../../model/plan.ts';
 import type { Code } from '../hcl/source.ts';
-import { readChange } from './change.ts';
+import { actionOf, readChange } from './change.ts';
 import { dateBy, toDeclaration } from './declarations.ts';
 import { placeWithParents, providerScopes, scopeOfChange } from './providers.ts';
 import { type Configuration, type Planned, readConfiguration } from './references.ts';
@@ -84,7 +85,7 @@ export function planOf(document: Values, name: string, code?: Code): Plan {
   const world = code && worldOfPlan(document);
   const source = world && code.beside(world);
   const state: StateInfo = { name, toolchain, source };
-  const plan: Plan = { state, changes: [], vanished: [], deferredReads: [], notChecked: [] };
+  const plan: Plan = { state, changes: [], vanished: [], deferredReads: [], otherAssociations: [], notChecked: [] };
 
   const managed = entries.flatMap(({ entry, planned }) => {
     const { actions, before, after } = objectOf(entry.change);
@@ -103,6 +104,8 @@ export function planOf(document: Values, name: string, code?: Code): Plan {
     dateBy(state.toolchain, textOf(entry.provider_name), type, before, after, planned.unknown);
     const { change, notChecked } = readChange(entry, planned, configuration, state, planSource);
     if (notChecked) plan.notChecked.push(notChecked);
+    const makesCall = !['no-op', 'forget'].includes(actionOf(textsOf(objectOf(entry.change).actions)));
+    if (makesCall && isOfNoSubnet(type, before, after, planned.unknown)) plan.otherAssociations.push(address);
     if (!change) continue;
     const usual = scopeOf(provider);
     change.scope = scopeOfChange(change, resource, usual);
