@@ -28,7 +28,6 @@ export interface Change<D extends Owner = Declaration> {
   forcedBy: string[];
   /** Terraform's `action_reason`. */
   reason?: string;
-  importing: boolean;
   /** For a parent, the arguments that cannot change in place, where they are plain values that may be shown. */
   settings?: { before: Record<string, Scalar>; after: Record<string, Scalar> };
   /** It lies in a module from a registry, Git or the like. */
@@ -40,7 +39,7 @@ export interface Change<D extends Owner = Declaration> {
 /** What a plan does to a resource of any type. */
 export interface Effect extends Pick<Change, 'address' | 'movedFrom' | 'action' | 'changed'> {
   type: string;
-  /** A digest of each value that is known before the apply. */
+  /** Each value that is known before the apply, as JSON. They are only compared, since some are secrets. */
   values: Map<string, string>;
 }
 

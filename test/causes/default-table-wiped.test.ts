@@ -22,7 +22,7 @@ causeTable('default-table-wiped', {
   silent: {
     'the table has only its local route': { changes: adopting, live: main([]) },
     'the plan imports it': {
-      changes: [change(adopter([viaInternet]), adopter([viaInternet]), { action: 'no-op', importing: true })],
+      changes: [change(adopter([viaInternet]), adopter([viaInternet]), { action: 'no-op' })],
       live: main([viaInternet]),
     },
     'the stack has deleted a route of its own': {

@@ -50,7 +50,7 @@ causeTable('group-name-taken', {
     'the name is in another VPC': { changes: [change(undefined, newWeb({ vpc: 'vpc-2' }))], live },
     'the old group goes first': { changes: [replaceWeb()], live },
     'the name is generated': { changes: [change(web(), newWeb({ name: undefined }), { createFirst: true })], live },
-    'a plan imports the group': { changes: [change(web(), web(), { action: 'no-op', importing: true })], live },
+    'a plan imports the group': { changes: [change(web(), web(), { action: 'no-op' })], live },
   },
 });
 

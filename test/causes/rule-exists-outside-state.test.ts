@@ -70,7 +70,7 @@ causeTable('rule-exists-outside-state', {
     },
     'a person ran into it': { calls: [duplicate([https], { by: alice })], live: live(https) },
     'the plan imports it': {
-      changes: [change(perRule('a', [https]), perRule('a', [https]), { ...unchanged, importing: true })],
+      changes: [change(perRule('a', [https]), perRule('a', [https]), unchanged)],
       live: live(https),
     },
     'the direction has no standalone rules': {

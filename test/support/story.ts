@@ -76,7 +76,7 @@ export function change(before, after, more = {}) {
   const { kind, address } = after ?? before;
   const action = before ? (after ? 'replace' : 'delete') : 'create';
   const empty = { changed: [], unknown: [], forcedBy: [], references: {} };
-  return { kind, address, action, createFirst: false, importing: false, before, after, ...empty, ...more };
+  return { kind, address, action, createFirst: false, before, after, ...empty, ...more };
 }
 
 export const statesOf = (declarations = [], more = {}) => ({

@@ -143,7 +143,6 @@ export function readChange(
     [...forcedBy, 'propagating_vgws'].filter((name) => name in expressions).map((name) => [name, referred(name)]),
   );
   const reason = textOf(entry.action_reason);
-  const importing = raw.importing !== undefined;
   const isParent = action !== 'no-op' && ['group', 'vpn', 'customer-gateway'].includes(kind);
   const fixed = isParent ? Object.keys({ ...old, ...wanted }).filter((name) => forceNew.get(type)?.test(name)) : [];
   const side = (values: Values, marks: unknown) => settingsIn(values, marks, [...forcedBy, ...fixed]);
@@ -156,7 +155,6 @@ export function readChange(
     unknown,
     forcedBy,
     reason,
-    importing,
     references,
     movedFrom: textOf(entry.previous_address),
   };
