@@ -23,7 +23,10 @@ const withSource = memoize((count: number): Trial => {
   const { plan, files, expected } = modulesOf(count);
   const path = save(`modules-${count}/plan.json`, plan);
   for (const [name, text] of Object.entries(files)) save(`modules-${count}/${name}`, text);
-  return finding(['check', path, '--offline', '--terraform-dir', dirname(path)], expected);
+  return finding(
+    ['check', path, '--snapshot', saveSnapshot('modules', estate(1, 1)), '--terraform-dir', dirname(path)],
+    expected,
+  );
 });
 
 export async function checkov(plan: string): Promise<Trial> {
