@@ -1,6 +1,4 @@
 import { openSync } from 'node:fs';
-import { createInterface } from 'node:readline/promises';
-import { ReadStream } from 'node:tty';
 import { attempt } from 'es-toolkit';
 import { printable } from '../report/printable.ts';
 
@@ -30,6 +28,10 @@ export function showRunning(command: string): () => void {
 
 /** Standard input may be Terraform's output, so the terminal itself is asked. Undefined where there is none. */
 export async function askOnTerminal(question: string): Promise<string | undefined> {
+  const [{ ReadStream }, { createInterface }] = await Promise.all([
+    import('node:tty'),
+    import('node:readline/promises'),
+  ]);
   const [, input] = attempt(() => new ReadStream(openSync(process.platform === 'win32' ? 'CONIN$' : '/dev/tty', 'r')));
   if (!input) return undefined;
   const terminal = createInterface({ input, output: process.stderr, terminal: false });

@@ -1,8 +1,8 @@
-import { uniq } from 'es-toolkit';
+import { memoize, uniq } from 'es-toolkit';
 import type { Evidence, Parent } from '../evidence/evidence.ts';
 import { currentEntries } from '../evidence/history.ts';
 import { holdersOf, liveBeforePlan, ownershipOf, plannedOn, toolchainOf } from '../evidence/ownership.ts';
-import { blockOf, splitAddress } from '../model/address.ts';
+import { blockOf, splitAddress, typeOf } from '../model/address.ts';
 import { allDeclarations, type Claim, type Holder, type StateInfo } from '../model/declaration.ts';
 import { distinctEntries, type Entry, entriesWithout, sharedEntries } from '../model/entry.ts';
 import type { Fix } from '../model/fix.ts';
@@ -136,12 +136,24 @@ export function stackOf(evidence: Evidence, parent: Parent, fix: Pick<Fix, 'stat
   };
 }
 
-const instancesByName = remembered(({ plan, states }: Evidence) => {
-  const planned = plan?.changes.flatMap(({ before, after }) =>
-    after ? { ...after, isKept: before !== undefined } : [],
+interface Instance {
+  address: string;
+  /** The state has it already. */
+  isKept: boolean;
+}
+
+/** By state and type, and within those by block. Fixes touch few of them, so each is indexed when it is first asked for. */
+const instancesIn = remembered(({ plan, states }: Evidence) => {
+  const added = new Set(plan?.changes.flatMap(({ before, after }) => (!before && after) || []));
+  const all = plan ? plan.changes.flatMap(({ after }) => after ?? []) : allDeclarations(states);
+  const byState = indexBy(all, ({ state }) => [state.name]);
+  return memoize((name: string) =>
+    memoize((type: string) => {
+      const own = (byState.get(name) ?? []).filter((one) => one.type === type);
+      const instances = own.map((one) => ({ address: one.address, state: one.state, isKept: !added.has(one) }));
+      return indexBy(instances, ({ address, state }) => [placeOfBlock(address, state)]);
+    }),
   );
-  const all = planned ?? allDeclarations(states).map((one) => ({ ...one, isKept: true }));
-  return indexBy(all, ({ address, state }) => [`${state.name} ${placeOfBlock(address, state)}`]);
 });
 
 /** Two calls of one module share its blocks, which only the source shows. */
@@ -150,7 +162,7 @@ function placeOfBlock(address: string, { source }: StateInfo): string {
   return place && !place.installed ? `${place.file}:${place.line} ${splitAddress(address).resource}` : blockOf(address);
 }
 
-/** All that the block of an address declares, under whatever parent. `isKept` is for those that the state has already. */
-export function instancesOfBlock({ evidence, state }: Stack, address: string): { address: string; isKept: boolean }[] {
-  return instancesByName(evidence).get(`${state.name} ${placeOfBlock(address, state)}`) ?? [];
+/** All that the block of an address declares, under whatever parent. */
+export function instancesOfBlock({ evidence, state }: Stack, address: string): Instance[] {
+  return instancesIn(evidence)(state.name)(typeOf(address)).get(placeOfBlock(address, state)) ?? [];
 }

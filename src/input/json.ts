@@ -8,7 +8,6 @@ export function decodeText(bytes: Uint8Array): string {
 
 /** An enum, because the bundler writes its numbers in place, which makes the scan a third faster. */
 enum Char {
-  space = 0x20,
   quote = 0x22,
   comma = 0x2c,
   openList = 0x5b,
@@ -27,22 +26,29 @@ function endOfString(text: string, start: number): number {
   return text.length;
 }
 
+/** Up to the next bracket, or string with an escape. The count keeps the engine's stack small. */
+const plainRun = /[^"[\]{}]*(?:"[^"\\]*"[^"[\]{}]*){0,500}/y;
+
 /** Applies the limits before the parser spends memory. Gives the depth at the end, which is 0 for whole JSON. */
 function checkedDepth(text: string, name: string): number {
-  let depth = 0;
-  let values = 0;
-  for (let at = 0; at < text.length; at++) {
+  let [depth, values] = [0, 0];
+  function countValue(): void {
+    if (++values > mostValues) throw new OverLimit(`${name} holds more than the limit of ${mostValues} values`);
+  }
+  if (text.length > mostValues)
+    for (let at = text.indexOf(','); at !== -1; at = text.indexOf(',', at + 1)) countValue();
+  for (let at = 0; at < text.length && depth >= 0; at++) {
+    plainRun.lastIndex = at;
+    plainRun.test(text);
+    at = plainRun.lastIndex;
     const code = text.charCodeAt(at);
-    if (code <= Char.space) continue;
     if (code === Char.quote) at = endOfString(text, at);
-    else if (code === Char.comma) values++;
     else if (code === Char.closeList || code === Char.closeObject) depth--;
     else if (code === Char.openList || code === Char.openObject) {
-      values++;
+      countValue();
       if (++depth > mostNesting) throw new OverLimit(`${name} is nested deeper than the limit of ${mostNesting}`);
     }
   }
-  if (values > mostValues) throw new OverLimit(`${name} holds more than the limit of ${mostValues} values`);
   return depth;
 }
 

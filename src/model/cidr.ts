@@ -9,7 +9,8 @@ function isPlainlyCanonical(cidr: string): boolean {
   const v4 = plainIpv4.exec(cidr);
   if (v4) {
     const address = ((Number(v4[1]) * 256 + Number(v4[2])) * 256 + Number(v4[3])) * 256 + Number(v4[4]);
-    return address % 2 ** (32 - Number(v4[5])) === 0;
+    const bits = Number(v4[5]);
+    return bits >= 32 || address << bits === 0;
   }
   const v6 = plainIpv6.exec(cidr);
   return v6 !== null && Number(v6[1]) >= 16 * (cidr.split(':').length - 2);
