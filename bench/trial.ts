@@ -36,14 +36,21 @@ export function save(name: string, contents: string | Uint8Array): string {
   return path;
 }
 
+/** A file for standard input. The time is counted from when it is given. */
+export interface Input {
+  file: string;
+  afterMs?: number;
+}
+
 /** Through GNU time: a child of this process would start with this one's memory as its peak. */
-export async function run(command: string[], env: object = {}, input?: string): Promise<Run> {
-  const start = performance.now();
+export async function run(command: string[], env: object = {}, input?: Input): Promise<Run> {
+  const start = performance.now() + (input?.afterMs ?? 0);
   const child = spawn('time', ['--format=%U %S %M', ...command], {
     cwd: scratch,
     env: { PATH: process.env.PATH, HOME: scratch, TMPDIR: scratch, ...offlineEnv, ...env },
   });
-  child.stdin.on('error', () => {}).end(input && readFileSync(input));
+  child.stdin.on('error', () => {});
+  setTimeout(() => child.stdin.end(input && readFileSync(input.file)), input?.afterMs);
   const [stdout, stderr, [status]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
   const ms = performance.now() - start;
   const [user = 0, system = 0, peakKb = 0] = stderr.trimEnd().split(/\s/).slice(-3).map(Number);
@@ -74,7 +81,7 @@ export function assertFindings(findings: Finding[], expected: string[]): void {
   assert.deepEqual(problems.map(({ cause, resource }) => `${cause} ${resource.id}`).sort(), expected.toSorted());
 }
 
-export function finding(args: string[], expected: string[], env?: object, input?: string): Trial {
+export function finding(args: string[], expected: string[], env?: object, input?: Input): Trial {
   return async () => {
     const result = await run(cli(...args, '--format', 'json'), env, input);
     assert.ok(result.status < 2, result.stderr);

@@ -73,7 +73,7 @@ const ways: Record<string, Way> = {
 };
 
 async function runOf(args: string[], input?: string): Promise<Run & { findings: number }> {
-  const result = await run(cli(...args, '--format', 'json'), {}, input);
+  const result = await run(cli(...args, '--format', 'json'), {}, input ? { file: input } : undefined);
   assert.ok(result.stdout.startsWith('{'), result.stderr.slice(-999));
   return { ...result, findings: JSON.parse(result.stdout).findings.length };
 }

@@ -75,28 +75,33 @@ port: ${from}, to port: ${to}, ALLOW" already exists
 `;
 }
 
-/** One rule was added by hand, and then to the source. */
-async function why(groupCount: number, state: 'named' | 'pulled', target?: Target): Promise<Result> {
+/** One rule was added by hand, and then to the source. In a pipe Terraform pulls the state, and else it is not on PATH. */
+async function why(groupCount: number, from: 'files' | 'a pipe', target?: Target): Promise<Result> {
   const groups = estate(groupCount, rulesEach, 2).map((group, index) => ({ ...group, troubled: index === 1 }));
   const live = withStrayRules(groups);
   const folder = saveStack(`failed-${groupCount}`, live, groups);
-  const log = save('apply.log', failedApply(groups, groups[1] as Group));
+  const file = save('apply.log', failedApply(groups, groups[1] as Group));
   const { env } = await guardOver(live);
   const args = ['why', '-', '--terraform-dir', folder];
   const expected = planted(groups, 'rule-exists-outside-state');
-  if (state === 'pulled') await terraform(folder, 'init');
+  if (from === 'a pipe') await terraform(folder, 'init');
   const trial =
-    state === 'named'
-      ? finding([...args, '--state', join(folder, 'terraform.tfstate')], expected, { ...env, PATH: '/usr/bin' }, log)
-      : finding(args, expected, { ...env, ...(await terraformEnv()) }, log);
+    from === 'files'
+      ? finding(
+          [...args, '--state', join(folder, 'terraform.tfstate')],
+          expected,
+          { ...env, PATH: '/usr/bin' },
+          { file },
+        )
+      : finding(args, expected, { ...env, ...(await terraformEnv()) }, { file, afterMs: 2000 });
   return compare(trial, 'empty process', doNothing, target);
 }
 
 const sizes = { '10 files': 10, '200 files of 5,000 rules': 200 };
 
 export const stackRows: Rows = {
-  ...rowsFor('why -', sizes, (count) => why(count, 'named', { extraMs: 300 })),
-  ...rowsFor('why -, with terraform state pull', sizes, (count) => why(count, 'pulled')),
+  ...rowsFor('why -', sizes, (count) => why(count, 'files', { extraMs: 300 })),
+  ...rowsFor('why - in a pipe, from the end of the apply', sizes, (count) => why(count, 'a pipe')),
   'check with the source, 200 files of 5,000 rules, against checkov': checkWithSource,
   ...rowsFor('fix --write, less its two plans', sizes, fix),
 };

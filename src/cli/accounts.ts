@@ -1,16 +1,13 @@
-import type { AwsSettings } from '../aws/settings.ts';
 import type { Scope } from '../model/call.ts';
 import { InputError } from '../model/errors.ts';
 import { type Account, idsIn, type Live } from '../model/live.ts';
-import { identifiedAccount } from '../sources/account/ec2.ts';
 import { type Snapshot, snapshotOf } from '../sources/account/snapshot.ts';
 
 /** Told why an account and region is judged without its live resources. */
 type OnUncovered = (reason: string) => void;
 
 /** EC2, unless the credentials are another account's: every resource would look deleted there. */
-export function liveAccountOf(scope: Scope, aws: AwsSettings, onUncovered: OnUncovered): Account {
-  const ec2 = identifiedAccount(aws);
+export function liveAccountOf(scope: Scope, ec2: Account, onUncovered: OnUncovered): Account {
   return {
     ...ec2,
     async read(needs) {

@@ -8,6 +8,7 @@ import { describeScope } from '../model/coverage.ts';
 import { noStates, type States } from '../model/declaration.ts';
 import { InputError } from '../model/errors.ts';
 import type { Report } from '../report/report.ts';
+import { identifiedAccount } from '../sources/account/ec2.ts';
 import { readSnapshots, type Snapshot } from '../sources/account/snapshot.ts';
 import { eventHistory, type Lookup, lookupHistory } from '../sources/cloudtrail/lookup.ts';
 import type { Code } from '../sources/hcl/source.ts';
@@ -94,8 +95,9 @@ export async function sourcesFor(
     return { profile, region, role: account ? roles.find((role) => accountOfArn(role) === account) : givenRoles[0] };
   }
 
-  // CloudTrail's rate limit is per account and region.
-  const lookupWith = memoize(eventHistory, { getCacheKey: ({ role, region }: AwsSettings) => `${role} ${region}` });
+  // Rate limits are per account and region.
+  const byPlace = { getCacheKey: ({ role, region }: AwsSettings) => `${role} ${region}` };
+  const [lookupWith, accountWith] = [memoize(eventHistory, byPlace), memoize(identifiedAccount, byPlace)];
 
   const liveResourcesOf = (scope: Scope): string => `live resources of ${describeScope(scope)}`;
   const onUnread = (scope: Scope) => (reason: string) =>
@@ -127,7 +129,7 @@ export async function sourcesFor(
     const history = lookupHistory(settings, onFailure, lookupWith(settings));
     return {
       ...shared,
-      account: liveAccountOf(scope, settings, onUnread(scope)),
+      account: liveAccountOf(scope, accountWith(settings), onUnread(scope)),
       history: async (resource) =>
         (await history(resource)).filter(({ account }) => account === (scope.account ?? account)),
     };
@@ -156,7 +158,7 @@ export async function sourcesFor(
   };
 }
 
-async function codeIn(folder: string | undefined): Promise<Code | undefined> {
+export async function codeIn(folder: string | undefined): Promise<Code | undefined> {
   return folder === undefined ? undefined : (await import('../sources/hcl/source.ts')).readCode(folder);
 }
 

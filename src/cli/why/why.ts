@@ -10,11 +10,12 @@ import type { Finding } from '../../model/finding.ts';
 import type { Clue } from '../../model/output.ts';
 import type { Report } from '../../report/report.ts';
 import { nameOfError, type Run } from '../../sources/output/error-text.ts';
+import { isRootModule } from '../../sources/terraform/folder.ts';
 import { conclude } from '../conclude.ts';
 import { callsInFiles, diagnoseScopes } from '../diagnose.ts';
 import { printReport } from '../output.ts';
 import { remember } from '../recent.ts';
-import { type Inputs, type JudgingOptions, sourcesFor } from '../sources.ts';
+import { codeIn, type Inputs, type JudgingOptions, sourcesFor } from '../sources.ts';
 import { say } from '../stderr.ts';
 import { callsOfApply } from './apply.ts';
 import { callsBehind, clueOf, idsOf, isAbout, notInHistory, unanswered, unseen } from './clues.ts';
@@ -145,6 +146,14 @@ const together = (one: Report, other: Report): Report => ({
   evidence: [...one.evidence, ...other.evidence],
 });
 
+/** Uses the time that the apply in the pipe takes. Parsed files are kept by their text, and any error comes again. */
+function getReady({ terraformDir = '.', offline, snapshot }: WhyOptions): void {
+  void Promise.allSettled([
+    isRootModule(terraformDir) && codeIn(terraformDir),
+    !offline && !snapshot && import('../../sources/account/ec2-calls.ts'),
+  ]);
+}
+
 export async function runWhy(args: string[], options: WhyOptions): Promise<void> {
   const clues = without(args, '-').map(clueOf);
   if (!clues.every((clue) => clue !== undefined))
@@ -152,6 +161,7 @@ export async function runWhy(args: string[], options: WhyOptions): Promise<void>
       "Give a request id, the id of a group, VPN connection, route table, subnet or network ACL, or - for Terraform's output",
     );
   if (options.plan && !args.includes('-')) throw new InputError("--plan goes with Terraform's output. Give - too");
+  if (args.includes('-')) getReady(options);
   // First, since the apply in the pipe is still writing its state.
   const run = args.includes('-') ? await runOnStandardInput() : undefined;
   const inputs = await sourcesFor(options, [...args, ...(options.events ?? []), options.plan ?? ''], 'folder');
