@@ -44,11 +44,12 @@ export interface Input {
 
 /** Through GNU time: a child of this process would start with this one's memory as its peak. */
 export async function run(command: string[], env: object = {}, input?: Input): Promise<Run> {
-  const start = performance.now() + (input?.afterMs ?? 0);
   const child = spawn('time', ['--format=%U %S %M', ...command], {
     cwd: scratch,
     env: { PATH: process.env.PATH, HOME: scratch, TMPDIR: scratch, ...offlineEnv, ...env },
   });
+  // The fork is left out, since it grows with this process's memory.
+  const start = performance.now() + (input?.afterMs ?? 0);
   child.stdin.on('error', () => {});
   setTimeout(() => child.stdin.end(input && readFileSync(input.file)), input?.afterMs);
   const [stdout, stderr, [status]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);

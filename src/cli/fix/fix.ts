@@ -1,5 +1,5 @@
 import { dirname, relative, resolve } from 'node:path';
-import { difference, filterAsync, partition, uniq } from 'es-toolkit';
+import { difference, filterAsync, noop, partition, uniq } from 'es-toolkit';
 import { isSuppressed } from '../../config/suppress.ts';
 import { surprisesIn } from '../../fix/compare.ts';
 import { diffOf, type FileChange, patcher } from '../../fix/patch.ts';
@@ -110,8 +110,8 @@ export async function runFix(args: string[], options: FixOptions): Promise<void>
     sourcesFor({ ...options, terraformDir: undefined }, options.plan ? [options.plan] : []),
     terraform && !options.plan ? terraform.plan(args) : planDocument(options.plan, args, folder, {}),
     terraform?.workspaces(),
-    // Parsed files are kept, so this uses the wait. The plan may yet install a module.
-    readCode(folder),
+    // Parsed files are kept, so this uses the wait. What is missing now, the plan may yet fetch.
+    readCode(folder).catch(noop),
   ]);
   const name = options.plan ? nameOf(options.plan) : ownName;
   const first = await look(document, name, inputs, args, options);

@@ -1,4 +1,4 @@
-import { uniqBy, without } from 'es-toolkit';
+import { noop, uniqBy, without } from 'es-toolkit';
 import { type Verdict, worstFirst } from '../../engine/judge.ts';
 import { diagnose, splitByScope } from '../../engine/verdicts.ts';
 import { verify } from '../../engine/verify.ts';
@@ -146,12 +146,10 @@ const together = (one: Report, other: Report): Report => ({
   evidence: [...one.evidence, ...other.evidence],
 });
 
-/** Uses the time that the apply in the pipe takes. Parsed files are kept by their text, and any error comes again. */
-function getReady({ terraformDir = '.', offline, snapshot }: WhyOptions): void {
-  void Promise.allSettled([
-    isRootModule(terraformDir) && codeIn(terraformDir),
-    !offline && !snapshot && import('../../sources/account/ec2-calls.ts'),
-  ]);
+/** Uses the time that the apply in the pipe takes. Parsed files are kept by their text. */
+async function getReady({ terraformDir = '.', offline, snapshot }: WhyOptions): Promise<void> {
+  if (isRootModule(terraformDir)) await codeIn(terraformDir);
+  if (!offline && !snapshot) await import('../../sources/account/ec2-calls.ts');
 }
 
 export async function runWhy(args: string[], options: WhyOptions): Promise<void> {
@@ -161,7 +159,8 @@ export async function runWhy(args: string[], options: WhyOptions): Promise<void>
       "Give a request id, the id of a group, VPN connection, route table, subnet or network ACL, or - for Terraform's output",
     );
   if (options.plan && !args.includes('-')) throw new InputError("--plan goes with Terraform's output. Give - too");
-  if (args.includes('-')) getReady(options);
+  // An error comes again later. Now it would close the pipe, and so stop the apply.
+  if (args.includes('-')) getReady(options).catch(noop);
   // First, since the apply in the pipe is still writing its state.
   const run = args.includes('-') ? await runOnStandardInput() : undefined;
   const inputs = await sourcesFor(options, [...args, ...(options.events ?? []), options.plan ?? ''], 'folder');
