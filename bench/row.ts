@@ -1,5 +1,5 @@
 import { medianBy, sumBy } from 'es-toolkit';
-import type { Sample, Trial } from './trial.ts';
+import { doNothing, type Sample, type Trial } from './trial.ts';
 
 export interface Result {
   measured: string;
@@ -20,7 +20,7 @@ export interface Target {
   peakMb?: number;
 }
 
-export const tenTimes: Target = { ratio: 12 };
+export const tenTimes = { ratio: 12 };
 
 const mostRounds = 11;
 const msForOneRow = 6000;
@@ -62,6 +62,9 @@ export async function compare(work: Trial, baselineName: string, baseline: Trial
     met: target && ours.ms <= Math.min(ms, ratio * theirs.ms, theirs.ms + extraMs) && ours.peakMb < peakMb,
   };
 }
+
+export const againstNothing = (trial: Trial, target?: Target): Promise<Result> =>
+  compare(trial, 'empty process', doNothing, target);
 
 export function atMost(count: number, limit: number, unit: string): Result {
   return { measured: `${count} ${unit}`, target: `${limit} ${unit}`, met: count <= limit };

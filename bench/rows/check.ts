@@ -4,9 +4,9 @@ import { estate } from '../data/estate.ts';
 import { modulesOf } from '../data/modules.ts';
 import { planOf } from '../data/plan.ts';
 import { saveSnapshot } from '../inputs.ts';
-import { compare, type Result, type Rows, tenTimes } from '../row.ts';
+import { againstNothing, compare, type Result, type Rows, tenTimes } from '../row.ts';
 import { programs } from '../support.ts';
-import { doNothing, finding, printing, readAndParse, save, type Trial } from '../trial.ts';
+import { finding, printing, readAndParse, save, type Trial } from '../trial.ts';
 
 const planWith = memoize((size: string) => {
   const [groupCount = 0, rulesEach = 0] = size.split('x').map(Number);
@@ -43,7 +43,7 @@ export const checkRows: Rows = {
   'check, 5,000 rules, against checkov': () => againstCheckov('100x50'),
   'check, 5,000 rules': () => compare(check('100x50'), 'read and parse', readAndParse(planWith('100x50').path)),
   'check, ten times the groups': () => compare(check('1000x5'), '100 groups', check('100x5'), tenTimes),
-  'check with the source, 10 modules': () => compare(withSource(10), 'empty process', doNothing),
+  'check with the source, 10 modules': () => againstNothing(withSource(10)),
   'check with the source, 2,000 modules': () => compare(withSource(2000), '200 modules', withSource(200), tenTimes),
   'check, ten times the rules': () => compare(check('1000x50'), '5,000 rules', check('100x50'), tenTimes),
 };

@@ -1,11 +1,8 @@
 import { range } from 'es-toolkit';
 import { guardAfterApplies } from '../guard.ts';
 import { accountOf, accountSizes, ec2With, trailOf } from '../inputs.ts';
-import { compare, type Result, type Rows, rowsFor, type Target } from '../row.ts';
-import { cli, doNothing, finding, printing, readAndParse, save, type Trial } from '../trial.ts';
-
-const againstNothing = (trial: Trial, target?: Target): Promise<Result> =>
-  compare(trial, 'empty process', doNothing, target);
+import { againstNothing, compare, type Result, type Rows, rowsFor } from '../row.ts';
+import { cli, finding, printing, readAndParse, save } from '../trial.ts';
 
 function why(recordCount: number): Promise<Result> {
   const { trail, snapshot, relevant, expected } = trailOf(recordCount);

@@ -7,8 +7,8 @@ import { seeded } from '../data/random.ts';
 import { applyCalls, otherRecord, recorded, ruleCall } from '../data/trail.ts';
 import { assertPublished, bundleOf, guardAfterApplies, guardOver, invocation, startCold } from '../guard.ts';
 import { accountOf, accountSizes, afterApplies } from '../inputs.ts';
-import { atMost, compare, type Result, type Rows, rowsFor, tenTimes } from '../row.ts';
-import { doNothing, scratch, type Trial } from '../trial.ts';
+import { againstNothing, atMost, compare, type Result, type Rows, rowsFor, tenTimes } from '../row.ts';
+import { scratch, type Trial } from '../trial.ts';
 
 async function loadTime(): Promise<Result> {
   const outfile = join(scratch, 'default-bundle.cjs');
@@ -95,14 +95,14 @@ async function requestsForOneFinding(): Promise<Result> {
 const cold =
   <Input>(trialOf: (input: Input) => Promise<Trial>) =>
   async (input: Input): Promise<Result> =>
-    compare(await trialOf(input), 'empty process', doNothing);
+    againstNothing(await trialOf(input));
 
 const applies = { '1 apply': 1, '10 applies': 10 };
 
 export const functionRows: Rows = {
   'diagnose function, load': loadTime,
   'diagnose function, cold to published finding': async () =>
-    compare(await diagnosing(1), 'empty process', doNothing, { extraMs: 120, peakMb: 80 }),
+    againstNothing(await diagnosing(1), { extraMs: 120, peakMb: 80 }),
   'diagnose function, requests for one finding': requestsForOneFinding,
   'diagnose function, ten times': async () => compare(await diagnosing(10), '1 finding', await diagnosing(1), tenTimes),
   'guard, normal errors and other events': callsForHarmlessEvents,

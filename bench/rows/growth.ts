@@ -9,10 +9,8 @@ import { referringPlan } from '../data/shapes.ts';
 import { statesOf } from '../data/states.ts';
 import { recorded, ruleCall } from '../data/trail.ts';
 import { saveFolder, saveSnapshot, yesterday } from '../inputs.ts';
-import type { Result, Rows } from '../row.ts';
+import { type Result, type Rows, tenTimes } from '../row.ts';
 import { cli, type Run, run, save, scratch } from '../trial.ts';
-
-const mostGrowth = 12;
 
 const statesIn = (folder: string, except = ''): string[] =>
   readdirSync(folder).flatMap((name) =>
@@ -98,8 +96,8 @@ async function growthOf(small: number, runWith: (count: number) => ReturnType<ty
       .map(([what, times]) => `${what} ${times.toFixed(1)}`)
       .join(', '),
     peak: `${Math.round(many.peakMb)} MB`,
-    target: `ratio ${mostGrowth}`,
-    met: Object.values(growth).every((times) => times <= mostGrowth),
+    target: `ratio ${tenTimes.ratio}`,
+    met: Object.values(growth).every((times) => times <= tenTimes.ratio),
   };
 }
 

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { copiesOf } from '../data/copies.ts';
 import { guardOver, invocation } from '../guard.ts';
-import { compare, type Result, type Rows, rowsFor } from '../row.ts';
-import { cli, doNothing, printing, save } from '../trial.ts';
+import { againstNothing, type Result, type Rows, rowsFor } from '../row.ts';
+import { cli, printing, save } from '../trial.ts';
 
 const story = '../shared/network/default-acl-and-standalone';
 
@@ -20,13 +20,13 @@ async function guardOverCopies(count: number) {
 async function liveAudit(count: number): Promise<Result> {
   const { guard, state } = await guardOverCopies(count);
   const auditing = printing(cli('audit', '--state', state), 1, `\n${count} finding`, guard.env);
-  return compare(auditing, 'empty process', doNothing);
+  return againstNothing(auditing);
 }
 
 async function auditFunction(count: number): Promise<Result> {
   const { guard } = await guardOverCopies(count);
   const auditing = invocation(guard, 'audit', {}, (summary) => assert.equal(Reflect.get(summary, 'opened'), count));
-  return compare(auditing, 'empty process', doNothing);
+  return againstNothing(auditing);
 }
 
 const sizes: Record<string, number> = existsSync(story) ? { '1 VPC': 1, '300 VPCs': 300 } : {};

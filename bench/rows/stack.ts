@@ -6,9 +6,9 @@ import { type Block, estate, type Group, planted, strayBlock, withStrayRules } f
 import { withRepeat } from '../data/plan.ts';
 import { guardOver } from '../guard.ts';
 import { ec2With, saveSnapshot } from '../inputs.ts';
-import { compare, type Result, type Rows, rowsFor, type Target } from '../row.ts';
+import { againstNothing, compare, type Result, type Rows, rowsFor, type Target } from '../row.ts';
 import { saveStack, terraform, terraformEnv, withPlans } from '../stack.ts';
-import { cli, doNothing, finding, run, type Sample, save } from '../trial.ts';
+import { cli, finding, run, type Sample, save } from '../trial.ts';
 import { checkov } from './check.ts';
 
 const rulesEach = 25;
@@ -54,7 +54,7 @@ async function fix(groupCount: number): Promise<Result> {
     assert.equal(plans, 2);
     return { ...result, ms: result.ms - planningMs };
   }
-  return compare(writing, 'empty process', doNothing, { ms: 1000 });
+  return againstNothing(writing, { ms: 1000 });
 }
 
 function failedApply(groups: Group[], group: Group): string {
@@ -94,7 +94,7 @@ async function why(groupCount: number, from: 'files' | 'a pipe', target?: Target
           { file },
         )
       : finding(args, expected, { ...env, ...(await terraformEnv()) }, { file, afterMs: 2000 });
-  return compare(trial, 'empty process', doNothing, target);
+  return againstNothing(trial, target);
 }
 
 const sizes = { '10 files': 10, '200 files of 5,000 rules': 200 };

@@ -1,8 +1,9 @@
-import { memoize, sortBy } from 'es-toolkit';
+import { sortBy } from 'es-toolkit';
 import { fits } from '../input/patterns.ts';
 import { isResourceId } from '../model/call.ts';
 import { entriesOf, type Finding, type FindingEntry, isAtLeast, worstOf } from '../model/finding.ts';
 import { indexBy } from '../model/index-by.ts';
+import { remembered } from '../model/remembered.ts';
 import { describeRules, type Tags } from '../model/rule.ts';
 import { day } from '../model/time.ts';
 import { andMore } from '../model/words.ts';
@@ -38,9 +39,7 @@ function placeOf({ resource: { id }, account, region }: Finding): string {
 }
 
 const keyOf = ({ cause, resource, entry = '' }: Omit<Known, 'severity'>): string => `${cause} ${resource} ${entry}`;
-const indexOf = memoize((known: Known[]) => indexBy(known, (one) => [keyOf(one)]), {
-  cache: new WeakMap() as Map<object, Map<string, Known[]>>,
-});
+const indexOf = remembered((known: Known[]) => indexBy(known, (one) => [keyOf(one)]));
 
 /** Today's findings, entry by entry, in an order that keeps the file's diffs small. */
 export function baselineOf(findings: Finding[]): Known[] {

@@ -2,7 +2,7 @@ import { uniq } from 'es-toolkit';
 import { type Evidence, isParent, type Parent } from '../evidence/evidence.ts';
 import { holdersOf, ownershipOf, plannedOn } from '../evidence/ownership.ts';
 import { routes } from '../families/route/index.ts';
-import { defaultGroupType } from '../families/rule/claims.ts';
+import { groupNameOf } from '../families/rule/claims.ts';
 import { splitAddress, typeOf } from '../model/address.ts';
 import { callsOf, isResourceId, rulesOf } from '../model/call.ts';
 import type { Unchecked } from '../model/coverage.ts';
@@ -22,7 +22,7 @@ const isUntold = (vpc?: string): boolean => !vpc || typeOf(vpc) === 'aws_default
 /** The groups that a plan makes or adopts under a fixed name, in a VPC that may have groups already. */
 function newNames(plan?: Plan) {
   return changesOf(plan?.changes ?? [], 'group').flatMap(({ address, action, createFirst, before, after }) => {
-    const name = after?.type === defaultGroupType ? 'default' : after?.name;
+    const name = groupNameOf(after);
     const isNew = action === 'create' || action === 'replace';
     if (!isNew || !name || !(isUntold(after?.vpc) || after?.vpc?.startsWith('vpc-'))) return [];
     return { id: address, name, vpc: after?.vpc, goesFirst: createFirst ? undefined : before?.resource };

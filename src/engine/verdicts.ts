@@ -3,7 +3,7 @@ import { groupNamed } from '../evidence/complete-calls.ts';
 import { type Evidence, isParent, type Subject } from '../evidence/evidence.ts';
 import { forecast } from '../evidence/forecast/forecast.ts';
 import { lastingRemovals, missedRemovals } from '../evidence/history.ts';
-import { defaultGroupType } from '../families/rule/claims.ts';
+import { groupNameOf } from '../families/rule/claims.ts';
 import { byTerraform, type Call, type Scope, succeeded } from '../model/call.ts';
 import type { States } from '../model/declaration.ts';
 import { indexBy } from '../model/index-by.ts';
@@ -77,7 +77,7 @@ async function readFor(plan: Plan, account: Account): Promise<Live> {
   const { groups = [] } = live;
   // A plan does not know the id of a default group that it adopts, nor of one that has the name which it asks for.
   const existing = changesOf(plan.changes, 'group').flatMap(({ before, after }) => {
-    const name = after?.type === defaultGroupType ? 'default' : after?.name;
+    const name = groupNameOf(after);
     return !before && name ? (groupNamed(groups, name, after?.vpc)?.id ?? []) : [];
   });
   return existing.length > 0 ? account.read(unionOf([needs, { groups: existing, interfacesOf: existing }])) : live;

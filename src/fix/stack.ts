@@ -9,6 +9,7 @@ import type { Fix } from '../model/fix.ts';
 import { indexBy } from '../model/index-by.ts';
 import type { Change } from '../model/plan.ts';
 import { remembered } from '../model/remembered.ts';
+import { entriesWished } from '../model/source.ts';
 
 /** One address: what the state has there once it is refreshed, and what the configuration asks for. */
 export interface Slot {
@@ -88,10 +89,7 @@ function inState(parent: Parent, state: StateInfo): Draft {
   ]);
   const liveKeys = new Set(live.map(({ key }) => key));
   const wishes = indexBy(source?.wishesOn(id, family.declaredBy.claim) ?? [], ({ address }) => [address]);
-  const wished = (address: string): Entry[] | undefined =>
-    wishes.get(address)?.every(({ entries }) => entries)
-      ? wishes.get(address)?.flatMap(({ entries = [] }) => entries)
-      : undefined;
+  const wished = (address: string): Entry[] | undefined => entriesWished(wishes.get(address));
   const made = claims.map(({ address, entries, deposed, tainted, createBeforeDestroy }) => ({
     address: deposed ? `${address} (deposed)` : address,
     // A refresh drops a resource that lacks any of its entries.

@@ -30,8 +30,9 @@ it.each([[[]], [['diagnos']], [['undo']], [['audit', '--format', 'xml']], [['dia
 it("lists the causes, prints one's page, and refuses another name", async () => {
   const listed = (await tfmedic(['explain'])).stdout.trim().split('\n');
   expect(listed.map((line) => /^(\S+) +\S.*\.$/.exec(line)?.[1])).toEqual(causeNames.toSorted());
-  const { stdout } = await tfmedic(['explain', 'vpn-replaced']);
-  expect(stdout.split('\n', 3)).toEqual(readFileSync('docs/causes/vpn-replaced.md', 'utf8').split('\n', 3));
+  expect((await tfmedic(['explain', 'default-acl-wiped'])).stdout).toBe(
+    readFileSync('docs/causes/default-acl-wiped.md', 'utf8'),
+  );
   expect((await tfmedic(['explain', 'rule-address-shift'])).stdout).not.toContain('.md');
   expect(await tfmedic(['explain', '../commands'])).toEqual(refusal(/not a known cause/));
 });

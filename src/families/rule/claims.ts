@@ -1,5 +1,5 @@
 import { isTrue, listOf, numberOf, objectsOf, textOf, textsOf, type Values } from '../../input/values.ts';
-import type { Claim } from '../../model/declaration.ts';
+import type { Claim, DeclaredGroup } from '../../model/declaration.ts';
 import { type Direction, directions, legacyRuleType, type PeerKind, type Rule, toRule } from '../../model/rule.ts';
 import type { Topic } from '../family.ts';
 
@@ -90,6 +90,10 @@ function perRule(direction: Direction, idAttribute = 'security_group_id'): Topic
 }
 
 export const defaultGroupType = 'aws_default_security_group';
+
+/** The name that a resource gives its group, or that the default group has which it adopts. */
+export const groupNameOf = (group?: DeclaredGroup): string | undefined =>
+  group?.type === defaultGroupType ? 'default' : group?.name;
 
 const groupType: Topic['types'][string] = {
   kind: 'group',

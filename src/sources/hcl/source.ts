@@ -73,6 +73,7 @@ function beside(tree: Tree, world: World): Evaluated {
     // The awscc provider has other names for them.
     if (!block?.labels[0]?.startsWith('aws_')) return undefined;
     if ([argument, 'all', '*'].some((name) => lifecycleOf(block, 'ignore_changes').includes(name))) return 'ignored';
+    // A plain block makes a list whatever it holds, so its values are not worked out.
     if (block.body().blocks.some(({ type }) => type === argument) && instances.at(address)) return 'inline';
     const value = argumentAt(address, argument);
     if (value !== null) return value !== unknown || isListLiteral(block, argument) ? 'inline' : undefined;
